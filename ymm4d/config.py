@@ -1,0 +1,89 @@
+"""The settings in config.toml. config.example.toml explains each one."""
+
+import os
+import sys
+import tomllib
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from ymm4d.errors import Ymm4dError
+
+EditorName = Literal["ymm4", "file"]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, defer_build=True)
+
+
+class JobSettings(Section):
+    max_backlog: int = Field(default=1000, ge=1)
+    max_parallel: int = Field(default=4, ge=1)
+
+
+class CacheSettings(Section):
+    max_megabytes: int = Field(default=10_000, ge=1)
+
+
+class Ymm4Settings(Section):
+    api_base: str | None = None
+    enable_advanced: bool = False
+    install_dir: str | None = None
+
+
+class GeminiSettings(Section):
+    default_model: str = "gemini-3.8-flash"
+    api_version: str = "v1"
+    base_url: str | None = None
+    chunk_seconds: float = Field(default=180, ge=1, le=1800)
+    overlap_seconds: float = Field(default=10, ge=0, le=60)
+    max_parallel: int = Field(default=2, ge=1, le=16)
+
+
+class CharacterSettings(Section):
+    layer: int | None = Field(default=None, ge=0)
+    color: str | None = Field(default=None, pattern=r"^#([0-9A-Fa-f]{2}){3,4}$")
+    engine: Literal["aquestalk", "voicevox"] = "aquestalk"
+    aliases: list[str] = []
+    # A picture's path, or the tachie plugin's own face parameters (parts, PSD layers).
+    expressions: dict[str, str | dict[str, Any]] = {}
+
+
+def _default_cast() -> dict[str, CharacterSettings]:
+    return {
+        "ゆっくり霊夢": CharacterSettings(layer=7, color="#8B0000", aliases=["霊夢", "れいむ"]),
+        "ゆっくり魔理沙": CharacterSettings(layer=8, color="#B8860B", aliases=["魔理沙", "まりさ"]),
+    }
+
+
+class Config(Section):
+    editor: EditorName = "ymm4" if sys.platform == "win32" else "file"
+    jobs: JobSettings = Field(default_factory=JobSettings)
+    cache: CacheSettings = Field(default_factory=CacheSettings)
+    ymm4: Ymm4Settings = Field(default_factory=Ymm4Settings)
+    gemini: GeminiSettings = Field(default_factory=GeminiSettings)
+    characters: dict[str, CharacterSettings] = Field(default_factory=_default_cast)
+    readings: dict[str, str] = {}
+
+
+def load_config(path: Path) -> Config:
+    try:
+        settings = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except FileNotFoundError:
+        settings = {}
+    except UnicodeDecodeError:
+        raise Ymm4dError("CONFIG_INVALID", f"{path} is not UTF-8. Save it again as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise Ymm4dError(
+            "CONFIG_INVALID",
+            f"{path}: {error}. Mend that line. Write Windows paths in 'single quotes' and Japanese names "
+            'in "double quotes".',
+        ) from None
+    if editor := os.environ.get("YMM4D_EDITOR"):
+        settings["editor"] = editor
+    try:
+        return Config.model_validate(settings)
+    except ValidationError as error:
+        problems = "; ".join(f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors())
+        raise Ymm4dError("CONFIG_INVALID", f"{path}: {problems}. config.example.toml lists every setting.") from None

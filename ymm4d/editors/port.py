@@ -1,0 +1,240 @@
+"""What ymm4d needs from an editor. All editing logic lives above this port.
+
+Items cross it in YMM4's own JSON, except that a `VoiceCache` is replaced by `voice_reference()` of it. An
+editor keeps that text in the cache (kind `VOICE_CACHE_KIND`, named by the reference) before an item that
+holds it is made, removed or given another voice, so that journalled items can be put back with their sound.
+
+Failures are `Ymm4dError`s. When the editor is away, busy or showing a dialog, any call raises an
+`Interruption`. No async method may hold the event loop.
+"""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import AsyncIterator, Callable, Generator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, Protocol
+
+from ymm4d.config import Config
+from ymm4d.errors import Ymm4dError
+from ymm4d.home import Home
+from ymm4d.storage.cache import Cache
+from ymm4d.timeline.changes import ChangeSet
+from ymm4d.timeline.items import Item, Json
+from ymm4d.timeline.snapshot import Pin, Snapshot, VideoInfo
+
+if TYPE_CHECKING:
+    import av
+    import numpy as np
+    from numpy.typing import NDArray
+
+VOICE_CACHE_KIND = "voices"
+
+LengthSource = Literal["synthesised", "draft", "estimated"]
+
+
+def voice_reference(voice_cache: str) -> str:
+    return "sha256-" + hashlib.sha256(voice_cache.encode("ascii")).hexdigest()
+
+
+@dataclass(frozen=True)
+class EditorContext:
+    """What an editor is built from."""
+
+    home: Home
+    config: Config
+    cache: Cache
+    # The variables that clients forwarded (YMM4_API_BASE). Live: read it when needed.
+    client_environment: Mapping[str, str]
+    # To be called on the event loop whenever `status()` would answer differently, whoever caused it.
+    on_change: Callable[[], None]
+
+
+@dataclass(frozen=True)
+class TimelineInfo:
+    id: str  # Projects older than 4.36 have none, and get "".
+    name: str
+
+
+@dataclass(frozen=True)
+class ProjectState:
+    pin: Pin  # With the timeline that is selected.
+    epoch: str  # New after every load, new project and change of path. Never used again.
+    counter: int  # Rises with every change in this epoch, on any timeline.
+    saved_counter: int  # The counter at the last save in this epoch, by anyone; 0 before the first.
+    unsaved: bool | None  # None: the editor cannot tell.
+    video: VideoInfo
+    timelines: Sequence[TimelineInfo]
+
+
+@dataclass(frozen=True)
+class Character:
+    name: str
+    layer: int
+    source: Literal["editor", "project", "cast", "config"]
+    data: Json  # As in a .ymmp's Characters; for a name from the config, the editor's defaults.
+
+
+@dataclass(frozen=True)
+class ItemSpec:
+    """An item with the editor's defaults. A VoiceItem made this way has no sound."""
+
+    type: Literal["VoiceItem", "TextItem", "VideoItem", "AudioItem", "ImageItem", "TachieItem", "TachieFaceItem"]
+    text: str | None = None
+    path: str | None = None
+    character: str | None = None
+
+
+@dataclass(frozen=True)
+class VoiceSpec:
+    character: str
+    text: str  # Becomes Serif, unchanged.
+    spoken_text: str | None = None  # Plain Japanese to derive the reading from, instead of `text`.
+    reading: str | None = None  # Becomes Hatsuon, unchanged: the engine's own notation.
+    speed: int | None = None  # VoiceParameter.Speed, in percent.
+
+
+@dataclass(frozen=True)
+class MadeVoice:
+    item: Item  # Detached and untagged, with the Length that the voice needs.
+    length_source: LengthSource
+
+
+class CommitRefused(Ymm4dError):
+    """Nothing was applied: the epoch or timeline is another, a `before` is stale, or items would overlap."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(
+            "TIMELINE_CHANGED",
+            f"The timeline changed during the edit ({reason}), so nothing was edited. Read it and try again.",
+            retryable=True,
+        )
+
+
+class Renderer(Protocol):
+    """Renders one timeline off-line. Every method blocks: use a worker thread, and one call at a time.
+
+    Closing a generator stops its rendering.
+    """
+
+    name: Literal["draft", "ymm4"]
+    version: str  # Changes whenever the same items could come out differently.
+    # True when items, characters, settings and media files alone decide the output.
+    reproducible: bool
+
+    def frames(
+        self, numbers: Sequence[int], size: tuple[int, int] | None = None
+    ) -> Generator[av.VideoFrame, None, None]:
+        """One opaque picture per ascending frame number, at `size` or the project's.
+
+        The format is bgra, rgb24 or yuv420p (BT.709, limited range). An unchanged picture may be the same
+        object again, and the caller must not write to its planes.
+        """
+
+    def audio(self, start_frame: int, end_frame: int) -> Generator[NDArray[np.float32], None, None]:
+        """The unclipped mix in (samples, 2) blocks: samples `frame * sample_rate // fps` from start to end."""
+
+    def not_rendered(self, start_frame: int, end_frame: int) -> list[Json]:
+        """What is left out in that span, as `{what, item_ids}` rows."""
+
+    def close(self) -> None: ...
+
+
+@dataclass(frozen=True)
+class Capabilities:
+    version: str | None  # Of the plugin.
+    features: Sequence[str]
+    limitations: Sequence[str]
+    details: Json = field(default_factory=dict)  # Port, host version, missing members and the like.
+
+
+class Editor(Protocol):
+    name: str
+
+    async def start(self) -> None:
+        """Restores state and starts listening. Succeeds while the editor is away."""
+
+    async def close(self) -> None: ...
+
+    async def status(self) -> ProjectState | None:
+        """Quick, and current as of the call. None while no project is open."""
+
+    async def capabilities(self) -> Capabilities: ...
+
+    async def snapshot(self, timeline_id: str | None = None) -> Snapshot:
+        """The selected timeline, or the one named. NO_TIMELINE if there is none.
+
+        Unchanged items are the same `Item` objects as before, so an edit costs the same in a large project.
+        """
+
+    async def characters(self) -> Sequence[Character]: ...
+
+    async def effect_types(self) -> Sequence[Json]:
+        """`{name, full_name, kind: "video" | "audio"}` rows."""
+
+    async def describe_effect(self, full_name: str) -> Json:
+        """`{default: the effect's JSON, parameters: rows as in get_info/effect_metadata}`."""
+
+    async def make_items(self, specs: Sequence[ItemSpec]) -> list[Item]:
+        """Detached, untagged items in this project's shape. The caller sets Frame, Layer and Length."""
+
+    def make_voices(self, specs: Sequence[VoiceSpec]) -> AsyncIterator[MadeVoice]:
+        """Synthesises off the timeline, in order, yielding each voice once it is stored.
+
+        A voice is committed like any item, in this run or a later one: as an addition, or by giving its
+        VOICE_FIELDS to a voice on the timeline.
+        """
+
+    async def commit(self, commit_id: str, base: Snapshot, changes: ChangeSet) -> Sequence[Item | None]:
+        """Applies all of `changes` as one undo step, or raises and applies nothing.
+
+        Epoch, timeline, each `before` and overlaps are checked in the turn that applies them; changes to
+        other items since `base` do not matter. An id is never applied twice. Returns each change's item as
+        read back. After an `Interruption` the outcome is open until `settle`.
+        """
+
+    async def settle(self, commit_id: str) -> bool:
+        """True if that commit landed in this epoch. Otherwise it never will."""
+
+    async def set_length(self, base: Snapshot, frames: int) -> int:
+        """Sets the timeline's own Length, and reads it back."""
+
+    async def new_project(self, path: Path, video: VideoInfo) -> None:
+        """Writes an empty project and opens it, dropping unsaved edits."""
+
+    async def open_project(self, path: Path) -> None:
+        """Drops unsaved edits, and returns once that project is open."""
+
+    async def save_project(self, epoch: str, path: Path) -> None:
+        """Saves the project of that epoch, adopting `path` if it is another. The caller made the backup."""
+
+    async def select_timeline(self, timeline_id: str) -> None: ...
+
+    async def open_renderer(self, snapshot: Snapshot) -> Renderer:
+        """A live editor draws its present state: compare epoch and counter afterwards."""
+
+    async def playback(self) -> Json:
+        """`{current_frame, playing, selected_handles}`."""
+
+    async def select(self, handles: Sequence[str]) -> None: ...
+
+    async def run_command(self, name: Literal["play", "stop", "undo", "redo"]) -> None:
+        """COMMAND_UNAVAILABLE if it cannot run now. A lost reply is `outcome_unknown`, never repeated."""
+
+    async def reflect(self, operation: str, arguments: Mapping[str, Any]) -> Json:
+        """An action of ymm4_advanced. A lost reply to a write is `outcome_unknown`, never repeated."""
+
+
+# All that a synthesis decides, Length apart. Older projects lack some.
+VOICE_FIELDS = (
+    "CharacterName",
+    "Serif",
+    "Decorations",
+    "Hatsuon",
+    "Pronounce",
+    "LipSyncFrames",
+    "VoiceLength",
+    "VoiceCache",
+    "VoiceParameter",
+)

@@ -1,0 +1,82 @@
+"""The one error shape that every interface reports."""
+
+from __future__ import annotations
+
+import errno
+
+TYPE_CHECKING = False  # Shim and CLI import this module, and `typing` is slow to load.
+if TYPE_CHECKING:
+    from typing import Any
+
+
+class Ymm4dError(Exception):
+    """A failure with a stable code. The message says what happened, then what to do next."""
+
+    def __init__(
+        self,
+        code: str,
+        message: str,
+        /,
+        *,
+        retryable: bool = False,
+        outcome_unknown: bool = False,
+        **details: Any,
+    ) -> None:
+        super().__init__(message)
+        self.code = code
+        self.message = message
+        self.retryable = retryable
+        self.outcome_unknown = outcome_unknown
+        self.details = details
+
+    def to_result(self) -> dict[str, Any]:
+        return {
+            "success": False,
+            "error_code": self.code,
+            "error": self.message,
+            "retryable": self.retryable,
+            "outcome_unknown": self.outcome_unknown,
+            **self.details,
+        }
+
+
+class Interruption(Ymm4dError):
+    """Something outside is missing for now. A job that raises this waits, and continues when woken."""
+
+    def __init__(self, code: str, message: str, /, **details: Any) -> None:
+        super().__init__(code, message, retryable=True, **details)
+
+
+def invalid_argument(message: str, **details: Any) -> Ymm4dError:
+    return Ymm4dError("INVALID_ARGUMENT", message, **details)
+
+
+_NOT_WRITABLE = ("PERMISSION_DENIED", "Close programs that hold it, or choose a folder that you may use.")
+_DISK_FULL = ("DISK_FULL", "Free some space on that disk, then try again.")
+_OS_ERRORS = {
+    errno.ENOSPC: _DISK_FULL,
+    errno.EDQUOT: _DISK_FULL,
+    errno.EFBIG: _DISK_FULL,
+    errno.EACCES: _NOT_WRITABLE,
+    errno.EPERM: _NOT_WRITABLE,
+    errno.EROFS: _NOT_WRITABLE,
+    errno.ENOENT: ("FILE_NOT_FOUND", "Check the path."),
+    errno.ENOTDIR: ("DIRECTORY_NOT_FOUND", "Check the path."),
+    errno.EISDIR: ("INVALID_ARGUMENT", "Give the path of a file, not of a folder."),
+    errno.ENAMETOOLONG: ("INVALID_ARGUMENT", "Choose a shorter path."),
+}
+
+
+def explain(error: Exception) -> Ymm4dError:
+    """Any exception as an error that a user can act on."""
+    if isinstance(error, Ymm4dError):
+        return error
+    if isinstance(error, OSError) and error.errno is not None:
+        code, advice = _OS_ERRORS.get(error.errno, ("IO_ERROR", "Check the disk, then try again."))
+        where = f": {error.filename}" if error.filename else ""
+        return Ymm4dError(code, f"{error.strerror}{where}. {advice}", retryable=code == "DISK_FULL")
+    return Ymm4dError(
+        "INTERNAL_ERROR",
+        f"ymm4d failed unexpectedly ({type(error).__name__}: {error}). Report it with logs/daemon.log "
+        "from the ymm4d home.",
+    )

@@ -1,0 +1,66 @@
+"""Writing files so that a crash leaves the old one or the new one, never a part."""
+
+import os
+import secrets
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import datetime
+from pathlib import Path
+
+
+@contextmanager
+def written_aside(path: Path, *, name: str | None = None, durable: bool = True) -> Iterator[Path]:
+    """Yields a sibling of `path` to write, and renames it over `path` if the block ends well.
+
+    Give a `name` that stays the same across restarts, such as a job id, and the next try replaces what a
+    killed one left. `durable=False` skips fsync, for files that are checked or made again when read.
+    """
+    aside = aside_path(path, name or secrets.token_hex(6))
+    try:
+        yield aside
+        if durable:
+            _sync(aside, os.O_RDWR)
+        aside.replace(path)
+        if durable and sys.platform != "win32":
+            _sync(path.parent, os.O_RDONLY)
+    except OSError as error:
+        if error.filename in (None, str(aside)):
+            error.filename = str(path)
+        raise
+    finally:
+        with suppress(OSError):
+            aside.unlink()
+
+
+def aside_path(path: Path, name: str) -> Path:
+    return path.with_name(f".ymm4d-{name}.part{path.suffix}")
+
+
+def write_atomically(path: Path, content: bytes, *, durable: bool = True) -> None:
+    with written_aside(path, durable=durable) as aside:
+        aside.write_bytes(content)
+
+
+def back_up(path: Path, folder: Path) -> Path:
+    """Copies `path` into `folder` under a new, dated name."""
+    folder.mkdir(parents=True, exist_ok=True)
+    backup = folder / f"{path.stem[:60]}-{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(3)}{path.suffix}"
+    with written_aside(backup) as aside:
+        shutil.copyfile(path, aside)
+    return backup
+
+
+def bundled_folder(name: str) -> Path:
+    """A data folder that is inside the package in a wheel, and beside it in a checkout."""
+    package = Path(__file__).parent
+    return package / name if (package / name).is_dir() else package.parent / name
+
+
+def _sync(path: Path, flags: int) -> None:
+    descriptor = os.open(path, flags)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

@@ -1,0 +1,26 @@
+"""Where things are in the ymm4d home."""
+
+import os
+from pathlib import Path
+
+
+class Home:
+    """Never under AppData, which Claude Desktop virtualises for the servers that it starts."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.config = root / "config.toml"
+        self.database = root / "ymm4d.db"
+        self.daemon_connection = root / "daemon.json"
+        self.plugin_connection = root / "plugin.json"
+        self.logs = root / "logs"
+        self.cache = root / "cache"
+        self.backups = root / "backups"
+        self.file_editor = root / "file-editor"
+
+    @classmethod
+    def locate(cls) -> "Home":
+        return cls(Path(os.environ.get("YMM4D_HOME") or "~/.ymm4d").expanduser().absolute())
+
+    def create(self) -> None:
+        self.root.mkdir(mode=0o700, parents=True, exist_ok=True)

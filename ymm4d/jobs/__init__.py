@@ -1,0 +1,1 @@
+"""Durable jobs: store, runner and states. Knows nothing about video."""

@@ -1,0 +1,1 @@
+"""Probing, encoding and measuring picture and sound."""

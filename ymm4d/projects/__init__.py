@@ -1,0 +1,1 @@
+"""How a job works on a project: pinning, exactly-once commits and recovery."""

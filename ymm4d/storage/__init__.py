@@ -1,0 +1,1 @@
+"""What the daemon keeps in its home: the database and the file cache."""

@@ -1,0 +1,1 @@
+"""Pure values and functions about a timeline: no I/O, no editor."""

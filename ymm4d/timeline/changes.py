@@ -1,0 +1,176 @@
+"""Change sets: the one form that every edit takes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ymm4d.errors import Ymm4dError, invalid_argument
+from ymm4d.timeline.items import REGENERATED_FIELDS, Item, Json
+from ymm4d.timeline.snapshot import Snapshot
+from ymm4d.timeline.times import MAX_FRAME
+
+
+@dataclass(frozen=True)
+class Change:
+    """An addition has no `before`, a removal no `after`. A `before` comes from a snapshot."""
+
+    before: Item | None
+    after: Item | None
+
+    @property
+    def item(self) -> Item:
+        item = self.after or self.before
+        assert item is not None
+        return item
+
+    def fields_set(self) -> Json:
+        """The top-level fields that this change writes."""
+        if self.after is None:
+            return {}
+        if self.before is None:
+            return self.after.data
+        old = self.before.data
+        return {key: value for key, value in self.after.data.items() if key not in old or old[key] != value}
+
+    def is_empty(self) -> bool:
+        return (self.before and self.before.data) == (self.after and self.after.data)
+
+    def summary(self) -> Json:
+        item = self.item
+        summary: Json = {
+            "op": "add" if self.before is None else "remove" if self.after is None else "update",
+            "item_id": item.id,
+            "type": item.type,
+            "frame": item.frame,
+            "layer": item.layer,
+            "length": item.length,
+        }
+        if self.after:
+            summary["revision"] = self.after.revision
+        if self.before and self.after:
+            summary["fields"] = [key for key in self.fields_set() if key not in REGENERATED_FIELDS]
+        return summary
+
+
+ChangeSet = Sequence[Change]
+
+
+def update(item: Item, fields: Json) -> Change:
+    return Change(item, item.changed(fields))
+
+
+def inverse(changes: ChangeSet) -> list[Change]:
+    return [Change(change.after, change.before) for change in changes]
+
+
+def applied(snapshot: Snapshot, changes: ChangeSet) -> Snapshot:
+    """The timeline as it would be, unchecked. Changed items keep their place in the list."""
+    replaced = {change.before.id: change.after for change in changes if change.before}
+    kept = (replaced.get(item.id, item) for item in snapshot.items)
+    added = (change.after for change in changes if change.before is None)
+    return replace(snapshot, items=[item for part in (kept, added) for item in part if item])
+
+
+def compose(change_sets: Iterable[ChangeSet]) -> list[Change]:
+    """The net effect of change sets that follow one another."""
+    net: dict[str, Change] = {}
+    for changes in change_sets:
+        for change in changes:
+            earlier = net.pop((change.before or change.item).id, None)
+            before, after = (earlier or change).before, change.after
+            if before and after and after.handle != before.handle:
+                after = Item(after.data, before.handle, after.id)
+            net[change.item.id] = Change(before, after)
+    return [change for change in net.values() if not change.is_empty()]
+
+
+def overlaps(items: Iterable[Item]) -> Iterator[tuple[Item, Item]]:
+    """Each item that starts inside an earlier one on its layer, after that earlier one."""
+    furthest: Item | None = None
+    for item in sorted(items, key=lambda item: (item.layer, item.frame)):
+        if furthest and furthest.layer == item.layer and item.frame < furthest.end:
+            yield furthest, item
+        if not furthest or furthest.layer != item.layer or item.end > furthest.end:
+            furthest = item
+
+
+def check(snapshot: Snapshot, changes: ChangeSet) -> None:
+    """Refuses a change set that is stale, out of range or would make items overlap."""
+    for change in changes:
+        current = snapshot.by_id.get((change.before or change.item).id)
+        if (current and current.revision) != (change.before and change.before.revision):
+            raise Ymm4dError(
+                "REVISION_CONFLICT",
+                f"Item {change.item.id} changed meanwhile, so nothing was edited. Read it again.",
+                item_id=change.item.id,
+            )
+        after = change.after
+        if after and not (after.frame >= 0 and 0 <= after.layer <= MAX_FRAME and after.frame < after.end <= MAX_FRAME):
+            raise invalid_argument(
+                f"The {after.type} would be at frames {after.frame} to {after.end} on layer {after.layer}, so "
+                f"nothing was edited. Keep frames and layers within 0..{MAX_FRAME}, and lengths at 1 or more.",
+                item_id=after.id,
+            )
+    _check_overlaps(snapshot, changes)
+
+
+def _check_overlaps(snapshot: Snapshot, changes: ChangeSet) -> None:
+    # Overlaps that were there before are not this edit's fault, and must not block mending them.
+    placed = [
+        after
+        for change in changes
+        if (after := change.after) and not (change.before and _is_within(after, change.before))
+    ]
+    if not placed:
+        return
+    layers = {item.layer for item in placed}
+    start, end = min(item.frame for item in placed), max(item.end for item in placed)
+    leaving = {change.before.id for change in changes if change.before}
+    nearby = [
+        item
+        for item in snapshot.items
+        if item.frame < end and item.end > start and item.layer in layers and item.id not in leaving
+    ]
+    nearby += [change.after for change in changes if change.after]
+    placed_ids = {item.id for item in placed}
+    for first, second in overlaps(nearby):
+        if first.id in placed_ids or second.id in placed_ids:
+            raise Ymm4dError(
+                "OVERLAP",
+                f"{first.type} {first.id} (frames {first.frame} to {first.end}) and {second.type} {second.id} "
+                f"({second.frame} to {second.end}) would overlap on layer {first.layer}, so nothing was "
+                "edited. Choose another frame or layer, or move the other item first.",
+                item_ids=[first.id, second.id],
+                layer=first.layer,
+            )
+
+
+def _is_within(inner: Item, outer: Item) -> bool:
+    return inner.layer == outer.layer and outer.frame <= inner.frame and inner.end <= outer.end
+
+
+def fields_not_held(change: Change, actual: Item) -> list[str]:
+    """The fields that `change` writes and `actual` does not have."""
+    return [
+        key
+        for key, value in change.fields_set().items()
+        if key not in REGENERATED_FIELDS and not holds(value, actual.data.get(key))
+    ]
+
+
+def holds(expected: Any, actual: Any) -> bool:
+    """Equality, except that an editor may add keys and name assemblies in its own way."""
+    if expected == actual:
+        return True
+    if isinstance(expected, dict) and isinstance(actual, dict):
+        return all(
+            value.partition(",")[0] == str(actual.get(key, value)).partition(",")[0]
+            if key == "$type"
+            else holds(value, actual.get(key))
+            for key, value in expected.items()
+        )
+    if isinstance(expected, list) and isinstance(actual, list):
+        return len(expected) == len(actual) and all(map(holds, expected, actual))
+    return False

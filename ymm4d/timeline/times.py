@@ -1,0 +1,32 @@
+"""Conversions between frames, seconds and .NET's TimeSpan text."""
+
+import re
+from fractions import Fraction
+
+TICKS_PER_SECOND = 10_000_000
+MAX_FRAME = 2**31 - 1
+
+_TIMESPAN = re.compile(r"(-)?(?:(\d+)\.)?(\d+):(\d+):(\d+(?:\.\d+)?)")
+
+
+def parse_timespan(text: str) -> Fraction:
+    """Exact seconds."""
+    match = _TIMESPAN.fullmatch(text)
+    if not match:
+        raise ValueError(f"{text!r} is not a time such as 00:00:01.5")
+    negative, days, hours, minutes, seconds = match.groups()
+    total = (int(days or 0) * 24 + int(hours)) * 3600 + int(minutes) * 60 + Fraction(seconds)
+    return -total if negative else total
+
+
+def format_timespan(seconds: Fraction | float) -> str:
+    """As YMM4 writes it: no fraction, or exactly seven digits."""
+    whole, ticks = divmod(round(abs(Fraction(seconds)) * TICKS_PER_SECOND), TICKS_PER_SECOND)
+    days, whole = divmod(whole, 86400)
+    text = f"{whole // 3600:02}:{whole // 60 % 60:02}:{whole % 60:02}"
+    return f"{'-' if seconds < 0 else ''}{f'{days}.' if days else ''}{text}{f'.{ticks:07}' if ticks else ''}"
+
+
+def voice_frames(voice_seconds: Fraction | float, playback_rate: float, pause_seconds: float, fps: int) -> int:
+    """The length that YMM4 gives a voice item; `pause_seconds` is the character's AdditionalTime."""
+    return max(1, round((float(voice_seconds) * 100 / (abs(playback_rate) or 100) + pause_seconds) * fps))

@@ -1,0 +1,188 @@
+"""Opening media files, and what they hold. Everything here blocks."""
+
+import errno
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import lru_cache
+from pathlib import Path
+
+import av
+from av.container import InputContainer
+from av.stream import Disposition
+
+from ymm4d.errors import Ymm4dError, explain
+
+MP4_FAMILY = "mov,mp4,m4a,3gp,3g2,mj2"
+# FFmpeg opens these too, but they are text, or lists that name other files and hosts.
+_NOT_MEDIA = frozenset({"tty", "bin", "concat", "hls", "dash", "sdp", "imf"})
+# Other containers state no length for a stream, or one that is guessed from the bit rate.
+_EXACT_HEADERS = frozenset({MP4_FAMILY, "wav", "flac", "aiff"})
+
+
+@dataclass(frozen=True)
+class VideoFacts:
+    codec: str
+    width: int  # As shown, after rotation.
+    height: int
+    rotation: int  # Degrees anticlockwise that the stored picture is turned by: 0, 90, 180 or 270.
+    fps: Fraction  # The average, where it varies. 0 for a still picture.
+    duration: Fraction
+    frame_count: int  # By the container, not by decoding.
+
+
+@dataclass(frozen=True)
+class AudioFacts:
+    codec: str
+    sample_rate: int
+    channels: int
+    duration: Fraction
+
+
+@dataclass(frozen=True)
+class MediaInfo:
+    container: str
+    video: VideoFacts | None  # A still picture is one too; a song's cover is not.
+    audio: AudioFacts | None
+    is_still: bool
+    origin: Fraction  # The file's own timestamp, in seconds, of what we call time 0.
+
+    @property
+    def duration(self) -> Fraction:
+        """Of the longer stream; 0 for a still picture."""
+        return max(stream.duration for stream in (self.video, self.audio) if stream)
+
+
+def file_identity(path: str | Path) -> tuple[str, int, int]:
+    """Absolute path, size and modification time: what caches know a file by."""
+    path = Path(path).absolute()
+    try:
+        status = path.stat()
+    except OSError as error:
+        raise explain(error) from None
+    except ValueError:
+        raise Ymm4dError("FILE_NOT_FOUND", f"{str(path)!r} is not a possible path. Check the path.") from None
+    if not stat.S_ISREG(status.st_mode):
+        raise Ymm4dError("INVALID_ARGUMENT", f"{path} is a folder or a device. Give the path of a media file.")
+    return str(path), status.st_size, status.st_mtime_ns
+
+
+def invalid_media(path: str | Path, reason: str) -> Ymm4dError:
+    return Ymm4dError(
+        "MEDIA_INVALID",
+        f"{path} cannot be read as video, sound or a picture ({reason}). Check that it plays, or convert it.",
+        path=str(path),
+        reason=reason,
+    )
+
+
+@contextmanager
+def open_media(path: str | Path) -> Iterator[InputContainer]:
+    """Opens a local file, whatever its name looks like. FFmpeg's errors in the block become `Ymm4dError`s."""
+    name = file_identity(path)[0]
+    options = {"protocol_whitelist": "file", "pattern_type": "none"}
+    try:
+        with av.open(f"file:{name}", container_options=options, metadata_errors="replace") as container:
+            if container.format.name in _NOT_MEDIA:
+                raise invalid_media(name, "it is text or a playlist")
+            yield container
+    except av.FFmpegError as error:
+        if error.errno == errno.EACCES:
+            raise explain(OSError(error.errno, error.strerror, name)) from None
+        raise invalid_media(name, error.strerror or "unknown format") from None
+
+
+def video_stream(container: InputContainer) -> av.VideoStream | None:
+    return next((each for each in container.streams.video if not each.disposition & Disposition.attached_pic), None)
+
+
+def audio_stream(container: InputContainer) -> av.AudioStream | None:
+    return next(iter(container.streams.audio), None)
+
+
+def probe(path: str | Path) -> MediaInfo:
+    """Raises FILE_NOT_FOUND, PERMISSION_DENIED or MEDIA_INVALID."""
+    return _probe(*file_identity(path))
+
+
+@lru_cache(maxsize=4096)
+def _probe(path: str, _size: int, _modified: int) -> MediaInfo:
+    with open_media(path) as container:
+        video, audio = video_stream(container), audio_stream(container)
+        streams = [stream for stream in (video, audio) if stream is not None]
+        if not streams:
+            raise invalid_media(path, "it has no picture and no sound")
+        if any(stream.codec_context is None for stream in streams):
+            raise invalid_media(path, "its codec is not supported")
+        kind = container.format.name
+        origin = _seconds(streams[0], streams[0].start_time or 0)
+        extents = _extents(path, streams, trust_header=kind in _EXACT_HEADERS)
+        picture = sound = None
+        still = False
+        if video is not None:
+            end, count = extents[video.index]
+            still = audio is None and count == 1 and (kind.endswith("_pipe") or kind in ("image2", "gif", "ico"))
+            picture = _video_facts(path, container, video, Fraction(0) if still else end - origin, count)
+        if audio is not None:
+            if not audio.sample_rate or not audio.channels:
+                raise invalid_media(path, "its sound is damaged")
+            duration = max(Fraction(0), extents[audio.index][0] - origin)
+            sound = AudioFacts(audio.codec_context.codec.canonical_name, audio.sample_rate, audio.channels, duration)
+        return MediaInfo(kind, picture, sound, still, origin)
+
+
+def _seconds(stream: av.stream.Stream, ticks: int) -> Fraction:
+    return ticks * (stream.time_base or Fraction(0))
+
+
+def _extents(
+    path: str, streams: list[av.VideoStream | av.AudioStream], *, trust_header: bool
+) -> dict[int, tuple[Fraction, int]]:
+    """Each stream's end and number of packets."""
+    if trust_header and all(each.duration and (each.frames or each.type == "audio") for each in streams):
+        return {
+            each.index: (_seconds(each, (each.start_time or 0) + (each.duration or 0)), each.frames) for each in streams
+        }
+    ends = {each.index: 0 for each in streams}
+    counts = dict(ends)
+    with open_media(path) as container:
+        for packet in container.demux([container.streams[index] for index in ends]):
+            if packet.size:
+                index = packet.stream.index
+                start = packet.dts if packet.pts is None or container.format.name == "avi" else packet.pts
+                end = (ends[index] if start is None else start) + (packet.duration or 0)
+                if container.format.name == "mp3":
+                    end -= _padding(packet)
+                ends[index] = max(ends[index], end)
+                counts[index] += 1
+    return {each.index: (_seconds(each, ends[each.index]), counts[each.index]) for each in streams}
+
+
+def _padding(packet: "av.Packet[av.AudioStream]") -> int:
+    """The ticks at the end of a packet that the encoder added, and that decoding drops."""
+    if not packet.has_sidedata("skip_samples"):
+        return 0
+    samples = int.from_bytes(bytes(packet.get_sidedata("skip_samples"))[4:8], "little")
+    return round(Fraction(samples, packet.stream.sample_rate) / packet.time_base)
+
+
+def _video_facts(
+    path: str, container: InputContainer, stream: av.VideoStream, duration: Fraction, count: int
+) -> VideoFacts:
+    first = next(container.decode(stream), None)
+    if first is None:
+        raise invalid_media(path, "no picture in it can be decoded")
+    rotation = round(first.rotation / 90) % 4 * 90
+    width, height = (first.height, first.width) if rotation % 180 else (first.width, first.height)
+    fps = count / duration if duration > 0 else Fraction(0)
+    for nominal in (stream.guessed_rate, stream.average_rate):
+        # Matroska rounds times to milliseconds, and an edit list hides frames that are still counted.
+        if fps and nominal and abs(count / nominal - duration) <= Fraction(1, 500):
+            fps, duration = Fraction(nominal), count / Fraction(nominal)
+            break
+    else:
+        if fps and container.format.name == MP4_FAMILY and stream.average_rate:
+            fps = Fraction(stream.average_rate)
+    return VideoFacts(stream.codec_context.codec.canonical_name, width, height, rotation, fps, duration, count)

@@ -1,0 +1,1 @@
+"""The editor that works on a .ymmp without YMM4."""

@@ -1,0 +1,199 @@
+"""A .ymmp as it was opened, and how to write it again with only the edits changed."""
+
+import codecs
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from ymm4d.editors.file.json_text import Container, Part, Source, read_container, read_value, skip_space
+from ymm4d.editors.file.structure import WrongShape, check_characters, check_item, check_timeline
+from ymm4d.editors.file.voice_store import cut_out_voices
+from ymm4d.errors import Ymm4dError
+from ymm4d.timeline.items import Json
+from ymm4d.timeline.snapshot import VideoInfo
+
+MAX_PROJECT_BYTES = 1 << 30
+
+_UTF16_MARKS = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+_RESTORE = "Restore it from a backup (YMM4 keeps its own in user/backup)."
+
+
+@dataclass(frozen=True)
+class StoredTimeline:
+    id: str
+    fields: Json  # All but the items.
+    video: VideoInfo
+    container: Container
+    items: Container
+
+
+@dataclass(frozen=True)
+class EditedTimeline:
+    fields: Json  # Those that may have changed.
+    items: Sequence[tuple[Part | None, Json]]  # Each with the part that it was read from.
+
+
+def read_project(path: Path) -> bytes:
+    if path.stat().st_size > MAX_PROJECT_BYTES:
+        raise Ymm4dError(
+            "PROJECT_TOO_LARGE",
+            f"{path} is larger than the {MAX_PROJECT_BYTES >> 20} MiB that the file editor opens. Split it in "
+            "YMM4, or switch off its voice cache and save it again.",
+        )
+    return path.read_bytes()
+
+
+def as_utf8(content: bytes, path: Path) -> tuple[bytes, str]:
+    """The content in UTF-8 with its byte order mark, and the encoding to save it in."""
+    encoding = _UTF16_MARKS.get(content[:2])
+    try:
+        return (content.decode(encoding).encode("utf-8"), encoding) if encoding else (content, "utf-8")
+    except UnicodeError:
+        raise _invalid(path, f"its UTF-16 text is damaged or cut short. {_RESTORE}") from None
+
+
+class Document:
+    def __init__(self, content: bytes, path: Path) -> None:
+        """`content` is UTF-8. `path` is only for messages."""
+        lean, self.voice_spans = cut_out_voices(content)
+        text = _decoded(lean, path)
+        start = skip_space(text, int(text.startswith("\ufeff")))
+        _refuse_other_formats(text[start : start + 1], path)
+        self._source = Source.of(text, start)
+        self._curves: list[Any] = []
+        try:
+            self._root = read_container(text, start, self._read_project_member)
+            if (rest := skip_space(text, self._root.end)) < len(text):
+                raise json.JSONDecodeError("Text after the end of the project", text, rest)
+            self.fields = self._root.members()
+            self._timelines_key = "Timelines" if self.fields.get("Timelines") else "Timeline"
+            self.timelines = self._stored_timelines()
+            self.characters: list[Json] = self.fields.get("Characters") or []
+            check_characters(self.characters)
+        except json.JSONDecodeError as error:
+            if error.msg.startswith("Unterminated") or not re.search(r"[}\]]\s*\Z", text[-200:]):
+                raise _invalid(path, f"it is cut short, as after an interrupted save or copy. {_RESTORE}") from None
+            near = text[max(0, error.pos - 30) : error.pos + 30]
+            problem = f"its JSON is malformed on line {error.lineno}, near {near!r} ({error.msg})"
+            raise _invalid(path, f"{problem}. Mend it there, or restore it from a backup.") from None
+        except (ValueError, RecursionError) as error:
+            problem = "it is nested too deeply" if isinstance(error, RecursionError) else str(error)
+            raise _invalid(path, f"{problem}. Mend that, or choose a project that YMM4 saved.") from None
+        selected = self.fields.get("SelectedTimelineIndex")
+        self.selected_index: int = selected if type(selected) is int and 0 <= selected < len(self.timelines) else 0
+
+    def _read_project_member(self, text: str, key: str | None, start: int) -> tuple[Any, int]:
+        if key == "Timelines" and text.startswith("[", start):
+            return _with_end(read_container(text, start, self._read_timeline))
+        return (self._read_timeline if key == "Timeline" else read_value)(text, key, start)
+
+    def _read_timeline(self, text: str, key: str | None, start: int) -> tuple[Any, int]:
+        if text.startswith("{", start):
+            return _with_end(read_container(text, start, self._read_timeline_member))
+        return read_value(text, key, start)
+
+    def _read_timeline_member(self, text: str, key: str | None, start: int) -> tuple[Any, int]:
+        if key == "Items" and text.startswith("[", start):
+            return _with_end(read_container(text, start, self._read_item))
+        return read_value(text, key, start)
+
+    def _read_item(self, text: str, key: str | None, start: int) -> tuple[Any, int]:
+        data, end = read_value(text, key, start)
+        # Every Animation repeats one default curve. Sharing it saves most of the memory and collector pauses.
+        for value in data.values() if isinstance(data, dict) else ():
+            if isinstance(value, dict) and "Bezier" in value:
+                self._curves = self._curves or [value["Bezier"]]
+                if value["Bezier"] == self._curves[0]:
+                    value["Bezier"] = self._curves[0]
+        return data, end
+
+    def _stored_timelines(self) -> list[StoredTimeline]:
+        held = self.fields.get(self._timelines_key)
+        if not isinstance(held, Container) or not held.parts:
+            raise WrongShape("it holds no timeline")
+        containers = [part.value for part in held.parts] if self._timelines_key == "Timelines" else [held]
+        timelines: list[StoredTimeline] = []
+        for number, container in enumerate(containers, 1):
+            where = f"timeline {number}"
+            fields = container.members() if isinstance(container, Container) else {}
+            items = fields.pop("Items", None)
+            if not isinstance(items, Container):
+                raise WrongShape(f"{where} has no list of Items")
+            video = check_timeline(fields, where)
+            for item_number, part in enumerate(items.parts, 1):
+                check_item(part.value, f"item {item_number} of {where}")
+            timeline_id = fields.get("ID") or ""
+            if any(timeline_id == earlier.id for earlier in timelines):
+                timeline_id += f"#{number}"  # A script copied a timeline, id and all.
+            timelines.append(StoredTimeline(timeline_id, fields, video, container, items))
+        return timelines
+
+    def write(self, fields: Json, timelines: Sequence[EditedTimeline]) -> Iterator[str]:
+        """The text, in pieces no larger than an item, with these top-level fields and timelines."""
+        source = self._source
+        depth = 2 if self._timelines_key == "Timelines" else 1
+        texts = [self._write_timeline(*pair, depth) for pair in zip(self.timelines, timelines, strict=True)]
+        held = source.enclose(self.fields["Timelines"], texts, 1) if depth == 2 else texts[0]
+        yield source.text[: self._root.start]
+        yield from self._write_object(self._root, fields, {self._timelines_key: held}, 0)
+        yield source.text[self._root.end :]
+
+    def _write_timeline(self, stored: StoredTimeline, edited: EditedTimeline, depth: int) -> Iterable[str]:
+        source = self._source
+        items = (
+            source.rewrite(part, data, depth + 2) if part else source.write(data, depth + 2)
+            for part, data in edited.items
+        )
+        items_text = source.enclose(stored.items, items, depth + 1)
+        return self._write_object(stored.container, edited.fields, {"Items": items_text}, depth)
+
+    def _write_object(
+        self, container: Container, values: Json, texts: Mapping[str, Iterable[str]], depth: int
+    ) -> Iterable[str]:
+        source = self._source
+        # Of two members with one key, the last counts.
+        counting = {part.key: part for part in container.parts}
+
+        def member(part: Part) -> Iterable[str]:
+            if part is counting[part.key] and part.key in texts:
+                return chain([source.key_text(part)], texts[part.key])
+            if part is counting[part.key] and part.key in values:
+                return source.key_text(part) + source.rewrite(part, values[part.key], depth + 1)
+            return source.text[part.start : part.end]
+
+        added = (source.new_member(key, value, depth + 1) for key, value in values.items() if key not in counting)
+        return source.enclose(container, chain(map(member, container.parts), added), depth)
+
+
+def _with_end(container: Container) -> tuple[Container, int]:
+    return container, container.end
+
+
+def _decoded(content: bytes, path: Path) -> str:
+    try:
+        # Not `final`: a character cut in two at the end is reported as a file cut short.
+        return codecs.utf_8_decode(content, "strict", content.rstrip().endswith(b"}"))[0]
+    except UnicodeDecodeError:
+        _refuse_other_formats(content.lstrip()[:1].decode("latin-1"), path)
+        raise _invalid(path, "it is not UTF-8 text. If a text editor saved it, save it again as UTF-8.") from None
+
+
+def _refuse_other_formats(first_character: str, path: Path) -> None:
+    if first_character == "<":
+        raise Ymm4dError(
+            "PROJECT_UNSUPPORTED",
+            f"{path} is XML, as YMM3's projects are, and YMM4 cannot open those either. Choose a project that "
+            "YMM4 saved, or start one with control/new.",
+        )
+    if not first_character:
+        raise _invalid(path, f"it is empty. {_RESTORE}")
+    if first_character != "{":
+        raise _invalid(path, "it does not begin as a YMM4 project does. Choose a .ymmp that YMM4 saved.")
+
+
+def _invalid(path: Path, problem: str) -> Ymm4dError:
+    return Ymm4dError("PROJECT_INVALID", f"{path} cannot be opened: {problem}")

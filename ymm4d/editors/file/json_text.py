@@ -1,0 +1,156 @@
+"""Changes values in JSON text and leaves every other character as it was."""
+
+import json
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+_SPACE = re.compile(r"[ \t\r\n]*")
+_OPENING = re.compile(r'\{(\r?\n)?([ \t]*)"[^"]*"([ \t]*:[ \t]*)')
+# Json.NET escapes these line breaks, and Python does not.
+_LINE_BREAKS = re.compile("[\x85\u2028\u2029]")
+
+
+def _refuse_constant(name: str) -> None:
+    raise ValueError(f"{name} is not JSON")
+
+
+_DECODER = json.JSONDecoder(parse_constant=_refuse_constant)
+
+
+class Part(NamedTuple):
+    """A member of an object, or with no key an element of an array. `start` includes the key."""
+
+    key: str | None
+    start: int
+    value_start: int
+    end: int
+    value: Any
+
+
+@dataclass(frozen=True)
+class Container:
+    start: int
+    end: int
+    parts: list[Part]
+
+    def members(self) -> dict[str | None, Any]:
+        return {part.key: part.value for part in self.parts}
+
+
+# Given the text, a part's key and where its value starts: the value, and where it ends.
+ValueReader = Callable[[str, str | None, int], tuple[Any, int]]
+
+
+def read_value(text: str, _key: str | None, start: int) -> tuple[Any, int]:
+    return _DECODER.raw_decode(text, start)
+
+
+def skip_space(text: str, position: int) -> int:
+    match = _SPACE.match(text, position)
+    assert match
+    return match.end()
+
+
+def read_container(text: str, start: int, read: ValueReader = read_value) -> Container:
+    """The object or array at `start`, part by part, so that other threads get their turns in between."""
+    closer = "}" if text[start] == "{" else "]"
+    parts: list[Part] = []
+    position = skip_space(text, start + 1)
+    while not text.startswith(closer, position):
+        if parts:
+            position = _after(",", text, position)
+        key, value_start = None, position
+        if closer == "}":
+            _after('"', text, position)
+            key, key_end = read_value(text, None, position)
+            value_start = _after(":", text, skip_space(text, key_end))
+        value, end = read(text, key, value_start)
+        parts.append(Part(key, position, value_start, end, value))
+        position = skip_space(text, end)
+    return Container(start, position + 1, parts)
+
+
+def _after(symbol: str, text: str, position: int) -> int:
+    if not text.startswith(symbol, position):
+        raise json.JSONDecodeError(f"Expecting {symbol}", text, position)
+    return skip_space(text, position + 1)
+
+
+@dataclass(frozen=True)
+class Source:
+    """A JSON document's text. New values follow its indentation and line ends."""
+
+    text: str
+    newline: str
+    indent: str
+    colon: str
+
+    @classmethod
+    def of(cls, text: str, start: int) -> "Source":
+        match = _OPENING.match(text, start)
+        newline, indent, colon = match.groups("") if match else ("", "", ":")
+        return cls(text, newline, indent if newline else "", colon)
+
+    def write(self, value: Any, depth: int) -> str:
+        indent = self.indent if self.newline else None
+        text = json.dumps(value, ensure_ascii=False, allow_nan=False, indent=indent, separators=(",", self.colon))
+        return _LINE_BREAKS.sub(lambda match: f"\\u{ord(match[0]):04x}", text).replace("\n", self._line(depth))
+
+    def rewrite(self, part: Part, new: Any, depth: int) -> str:
+        """The text of `part`'s value, changed as little as it takes to read as `new`."""
+        old = part.value
+        if old == new and isinstance(old, bool) == isinstance(new, bool):
+            return self.text[part.value_start : part.end]
+        if not (old and isinstance(old, dict | list) and type(old) is type(new)):
+            return self.write(new, depth)
+        container = read_container(self.text, part.value_start)
+        if isinstance(new, dict):
+            members = {each.key: each for each in container.parts}
+            texts = [
+                self.key_text(members[key]) + self.rewrite(members[key], value, depth + 1)
+                if key in members
+                else self.new_member(key, value, depth + 1)
+                for key, value in new.items()
+            ]
+        else:
+            texts = self._rewrite_elements(container.parts, new, depth + 1)
+        return "".join(self.enclose(container, texts, depth))
+
+    def _rewrite_elements(self, parts: list[Part], values: list[Any], depth: int) -> list[str]:
+        if len(parts) == len(values):
+            return [self.rewrite(part, value, depth) for part, value in zip(parts, values, strict=True)]
+        # Elements came or went, so positions say nothing about which is which.
+        twins = (next((part for part in parts if part.value == value), None) for value in values)
+        return [
+            self.rewrite(twin, value, depth) if twin else self.write(value, depth)
+            for twin, value in zip(twins, values, strict=True)
+        ]
+
+    def key_text(self, part: Part) -> str:
+        return self.text[part.start : part.value_start]
+
+    def new_member(self, key: str, value: Any, depth: int) -> str:
+        return self.write(key, depth) + self.colon + self.write(value, depth)
+
+    def enclose(self, container: Container, parts: Iterable[str | Iterable[str]], depth: int) -> Iterable[str]:
+        """`container`'s own brackets, commas and spaces around these parts."""
+        text, old = self.text, container.parts
+        opener, closer = text[container.start], text[container.end - 1]
+        count = 0
+        for count, part in enumerate(parts, 1):
+            if count == 1:
+                yield text[container.start : old[0].start] if old else opener + self._line(depth + 1)
+            elif count <= len(old):
+                yield text[old[count - 2].end : old[count - 1].start]
+            else:
+                yield "," + self._line(depth + 1)
+            yield from [part] if isinstance(part, str) else part
+        if count:
+            yield text[old[-1].end : container.end] if old else self._line(depth) + closer
+        else:
+            yield opener + closer if old else text[container.start : container.end]
+
+    def _line(self, depth: int) -> str:
+        return self.newline + self.indent * depth

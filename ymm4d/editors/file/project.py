@@ -1,0 +1,301 @@
+"""The open project: our copy of its file, and the log of all that was done to it since.
+
+Every change is a record that is logged and then applied, and a restart applies the same records again.
+"""
+
+import errno
+import hashlib
+import itertools
+import os
+import secrets
+import shutil
+from collections import deque
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ymm4d.editors.file.document import Document, as_utf8, read_project
+from ymm4d.editors.file.edit_log import EditLog
+from ymm4d.editors.file.live_timeline import LiveTimeline
+from ymm4d.editors.file.voice_store import VoiceStore, is_reference
+from ymm4d.editors.port import CommitRefused, ProjectState, TimelineInfo
+from ymm4d.errors import Ymm4dError
+from ymm4d.faults import fault_point
+from ymm4d.files import write_atomically, written_aside
+from ymm4d.storage.cache import Cache
+from ymm4d.timeline.changes import Change, ChangeSet
+from ymm4d.timeline.items import Item, Json
+from ymm4d.timeline.snapshot import Pin, Snapshot
+
+EDITOR_NAME = "file"
+UNDO_STEPS = 1000
+
+_ORIGINAL, _LOG = "original.json", "edits.log"
+_SETTINGS = ("VideoInfo", "LayerSettings", "LayerVisibilities")
+
+
+@dataclass(frozen=True)
+class View:
+    """One state of the project. Readers take the latest, and so never wait for a writer."""
+
+    state: ProjectState
+    snapshots: Mapping[str, Snapshot]
+    characters: Sequence[Json]
+
+
+@dataclass(frozen=True)
+class _Step:
+    """What undo or redo does."""
+
+    timeline: LiveTimeline
+    items: Mapping[str, Item | None]
+    length: int
+
+    def take(self) -> "_Step":
+        """Returns the step back."""
+        back = _Step(self.timeline, self.timeline.swap(self.items), self.timeline.length)
+        self.timeline.length = self.length
+        return back
+
+
+class Project:
+    """All methods block, and one runs at a time. `view` may be read from any thread."""
+
+    def __init__(self, folder: Path, log: EditLog, opened: Json, document: Document, cache: Cache) -> None:
+        self.document = document
+        self.voices = VoiceStore(folder / _ORIGINAL, document.voice_spans, cache)
+        self._log = log
+        self._encoding: str = opened["encoding"]
+        self._handles = (f"{opened['epoch'][:8]}-{number}" for number in itertools.count())
+        self._timelines = {stored.id: LiveTimeline(stored, self._handles) for stored in document.timelines}
+        self._selected = document.timelines[document.selected_index].id
+        self._adopted: dict[str, Json] = {}  # Characters from the cast that edits brought in.
+        self._undo: deque[_Step] = deque(maxlen=UNDO_STEPS)
+        self._redo: deque[_Step] = deque()
+        self._saving: Json | None = None
+        self._begin_epoch(opened)
+        self.view = self._view()
+
+    @classmethod
+    def open(cls, path: Path, folder: Path, cache: Cache) -> "Project":
+        """Keeps its state in the new `folder`."""
+        content = read_project(path)
+        text, encoding = as_utf8(content, path)
+        document = Document(text, path)
+        opened = {**_epoch_at(path, hashlib.sha256(content).hexdigest()), "encoding": encoding}
+        folder.mkdir(parents=True)
+        log = EditLog(folder / _LOG)
+        log.append(opened)
+        write_atomically(folder / _ORIGINAL, text)
+        return cls(folder, log, opened, document, cache)
+
+    @classmethod
+    def restore(cls, folder: Path, cache: Cache) -> "Project":
+        log = EditLog(folder / _LOG)
+        records = log.read()
+        opened = next(records, None)
+        if opened is None:
+            raise ValueError(f"{log.path} is damaged")
+        project = cls(folder, log, opened, Document((folder / _ORIGINAL).read_bytes(), folder / _ORIGINAL), cache)
+        for record in records:
+            project._apply(record)
+        if log.damaged:
+            # Receipts are gone with the records. A new epoch makes the daemon check what is really there.
+            shutil.copyfile(log.path, log.path.with_suffix(".damaged"))
+            project._record({"do": "lose", **_epoch_at(project._path, project._digest_on_disk)})
+        elif (saving := project._saving) and _file_digest(Path(saving["path"])) == saving["digest"]:
+            project._record({"do": "saved"})
+        project.view = project._view()
+        return project
+
+    def commit(
+        self, commit_id: str, base: Snapshot, changes: ChangeSet, cast: Mapping[str, Json]
+    ) -> Sequence[Item | None]:
+        if (landed := self._receipts.get(commit_id)) is not None:
+            return [self._timelines[landed[0]].items.get(handle) for handle in landed[1]]
+        if commit_id in self._receipts:
+            raise CommitRefused("this attempt was called off")
+        timeline = self._timeline_of(base)
+        timeline.check(base, changes)
+        entries = [self._entry(timeline, change) for change in changes]
+        speakers = {entry.get("set", {}).get("CharacterName") for entry in entries}
+        known = {character.get("Name") for character in self.view.characters}
+        adopted = {name: data for name, data in cast.items() if name in speakers - known}
+        fault_point("file.commit.checked")
+        self._record({"do": "commit", "id": commit_id, "changes": entries, "characters": adopted})
+        return self.commit(commit_id, base, changes, cast)
+
+    def _entry(self, timeline: LiveTimeline, change: Change) -> Json:
+        """A change as the log holds it: only the fields that differ."""
+        entry: Json = {"handle": change.before.handle} if change.before else {}
+        old = timeline.items[change.before.handle].data if change.before else {}
+        new = change.after.data if change.after else {}
+        old_voice, new_voice = old.get("VoiceCache"), new.get("VoiceCache")
+        if old_voice != new_voice:
+            if old_voice and is_reference(old_voice):
+                self.voices.give_out(old_voice)
+            if new_voice and is_reference(new_voice) and not self.voices.take_in(new_voice):
+                new = {**new, "VoiceCache": None}  # YMM4 synthesises it again on opening.
+        if change.after:
+            entry["set"] = {key: value for key, value in new.items() if key not in old or old[key] != value}
+            entry["unset"] = [key for key in old if key not in new]
+        return entry
+
+    def settle(self, commit_id: str) -> bool:
+        if commit_id not in self._receipts:
+            self._record({"do": "void", "id": commit_id})
+        return self._receipts[commit_id] is not None
+
+    def set_length(self, base: Snapshot, frames: int) -> int:
+        timeline = self._timeline_of(base)
+        if frames != timeline.length:
+            self._record({"do": "length", "frames": frames})
+        return timeline.length
+
+    def select_timeline(self, timeline_id: str) -> None:
+        self._record({"do": "select", "timeline": timeline_id})
+
+    def retrace(self, direction: str) -> None:
+        if not (self._undo if direction == "undo" else self._redo):
+            raise Ymm4dError("COMMAND_UNAVAILABLE", f"There is nothing to {direction}. Make an edit first.")
+        self._record({"do": direction})
+
+    def save(self, epoch: str, path: Path) -> None:
+        if epoch != self._epoch:
+            raise Ymm4dError(
+                "PROJECT_CHANGED", "Another project was opened meanwhile, so nothing was saved. Check get_info/project."
+            )
+        target = path.resolve()  # A link stays a link.
+        if target.exists() and not os.access(target, os.W_OK):
+            raise PermissionError(errno.EACCES, "The file is read-only", str(path))
+        with written_aside(target, name=f"save-{epoch}") as aside:
+            digest = self._write(aside)
+            if target.exists():
+                shutil.copymode(target, aside)
+            if target == self._path.resolve() and _file_digest(target) not in (None, self._digest_on_disk):
+                raise Ymm4dError(
+                    "FILE_CHANGED_ON_DISK",
+                    f"{path} was changed by another program since it was opened, so nothing was saved. Keep both "
+                    "with control/save_as, or drop the edits made here with control/open and force:true.",
+                )
+            # Logged first, so that a restart can tell from the file whether the rename happened.
+            self._record({"do": "saving", **_epoch_at(path, digest)})
+            fault_point("file.save.written")
+        fault_point("file.save.renamed")
+        self._record({"do": "saved"})
+
+    def _write(self, path: Path) -> str:
+        fields: Json = {}
+        if (index := list(self._timelines).index(self._selected)) != self.document.selected_index:
+            fields["SelectedTimelineIndex"] = index
+        speakers = {item.character for timeline in self._timelines.values() for item in timeline.items.values()}
+        if adopted := [data for name, data in self._adopted.items() if name in speakers]:
+            fields["Characters"] = [*self.document.characters, *adopted]
+        digest = hashlib.sha256()
+        with path.open("wb") as file:
+            for text in self.document.write(fields, [timeline.edited() for timeline in self._timelines.values()]):
+                content = self.voices.put_back(text.encode("utf-8"))
+                if self._encoding != "utf-8":
+                    content = content.decode("utf-8").encode(self._encoding)
+                digest.update(content)
+                file.write(content)
+        return digest.hexdigest()
+
+    def _timeline_of(self, base: Snapshot) -> LiveTimeline:
+        if base.epoch != self._epoch:
+            raise CommitRefused("the project was opened again")
+        if base.pin.timeline_id != self._selected:
+            raise CommitRefused("another timeline was selected")
+        return self._timelines[self._selected]
+
+    def _record(self, record: Json) -> None:
+        self._log.append(record)
+        fault_point(f"file.{record['do']}.logged")
+        self._apply(record)
+        self.view = self._view()
+
+    def _apply(self, record: Json) -> None:
+        saving, self._saving = self._saving, None
+        timeline = self._timelines[self._selected]
+        match record["do"]:
+            case "commit":
+                self._apply_commit(timeline, record)
+            case "void":
+                self._receipts[record["id"]] = None
+            case "length":
+                self._take(_Step(timeline, {}, record["frames"]))
+            case "undo" | "redo" as direction:
+                source, target = (self._undo, self._redo) if direction == "undo" else (self._redo, self._undo)
+                target.append(source.pop().take())
+                self._counter += 1
+            case "select":
+                self._selected = record["timeline"]
+            case "saving":
+                self._saving = record
+            case "saved" if saving:
+                if Path(saving["path"]) != self._path:
+                    self._begin_epoch(saving)
+                self._digest_on_disk, self._saved_counter = saving["digest"], self._counter
+            case "lose":
+                self._begin_epoch(record)
+                self._counter += 1
+
+    def _apply_commit(self, timeline: LiveTimeline, record: Json) -> None:
+        items: dict[str, Item | None] = {}
+        for entry in record["changes"]:
+            handle = entry.get("handle") or next(self._handles)
+            old = timeline.items[handle].data if "handle" in entry else {}
+            kept = {key: value for key, value in old.items() if key not in entry.get("unset", ())}
+            items[handle] = Item(kept | entry["set"], handle) if "set" in entry else None
+        self._receipts[record["id"]] = (self._selected, list(items))
+        self._adopted.update(record["characters"])
+        if items:
+            former_end = timeline.end
+            self._take(_Step(timeline, items, timeline.length))
+            if timeline.end != former_end:
+                # The Length follows the items, but room that someone left after them stays.
+                timeline.length = max(timeline.end, timeline.length if timeline.length > former_end else 0)
+
+    def _take(self, step: _Step) -> None:
+        self._undo.append(step.take())
+        self._redo.clear()
+        self._counter += 1
+
+    def _begin_epoch(self, record: Json) -> None:
+        self._epoch: str = record["epoch"]
+        self._path = Path(record["path"])
+        self._digest_on_disk: str = record["digest"]
+        self._counter = self._saved_counter = 0
+        # The timeline and handles of each commit that landed, and None for each that never will.
+        self._receipts: dict[str, tuple[str, list[str]] | None] = {}
+
+    def _view(self) -> View:
+        snapshots = {
+            timeline_id: Snapshot(
+                Pin(EDITOR_NAME, str(self._path), timeline_id),
+                self._epoch,
+                self._counter,
+                timeline.stored.video,
+                list(timeline.items.values()),
+                timeline.length,
+                {key: timeline.stored.fields[key] for key in _SETTINGS if key in timeline.stored.fields},
+            )
+            for timeline_id, timeline in self._timelines.items()
+        }
+        shown = snapshots[self._selected]
+        names = [TimelineInfo(stored.id, stored.fields.get("Name") or "") for stored in self.document.timelines]
+        unsaved = self._counter != self._saved_counter
+        state = ProjectState(shown.pin, self._epoch, self._counter, self._saved_counter, unsaved, shown.video, names)
+        return View(state, snapshots, [*self.document.characters, *self._adopted.values()])
+
+
+def _epoch_at(path: Path, digest: str) -> Json:
+    return {"epoch": secrets.token_hex(8), "path": str(path), "digest": digest}
+
+
+def _file_digest(path: Path) -> str | None:
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except FileNotFoundError:
+        return None

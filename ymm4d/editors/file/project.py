@@ -16,6 +16,7 @@ from pathlib import Path
 
 from ymm4d.editors.file.document import Document, as_utf8, read_project
 from ymm4d.editors.file.edit_log import EditLog
+from ymm4d.editors.file.generation import Generation
 from ymm4d.editors.file.live_timeline import LiveTimeline
 from ymm4d.editors.file.voice_store import VoiceStore, is_reference
 from ymm4d.editors.port import CommitRefused, ProjectState, TimelineInfo
@@ -63,6 +64,7 @@ class Project:
 
     def __init__(self, folder: Path, log: EditLog, opened: Json, document: Document, cache: Cache) -> None:
         self.document = document
+        self.generation = Generation.of(document)
         self.voices = VoiceStore(folder / _ORIGINAL, document.voice_spans, cache)
         self._log = log
         self._encoding: str = opened["encoding"]
@@ -152,7 +154,8 @@ class Project:
             self._record({"do": "length", "frames": frames})
         return timeline.length
 
-    def select_timeline(self, timeline_id: str) -> None:
+    def select_timeline(self, epoch: str, timeline_id: str) -> None:
+        self._require_epoch(epoch)
         self._record({"do": "select", "timeline": timeline_id})
 
     def retrace(self, direction: str) -> None:
@@ -161,10 +164,7 @@ class Project:
         self._record({"do": direction})
 
     def save(self, epoch: str, path: Path) -> None:
-        if epoch != self._epoch:
-            raise Ymm4dError(
-                "PROJECT_CHANGED", "Another project was opened meanwhile, so nothing was saved. Check get_info/project."
-            )
+        self._require_epoch(epoch)
         target = path.resolve()  # A link stays a link.
         if target.exists() and not os.access(target, os.W_OK):
             raise PermissionError(errno.EACCES, "The file is read-only", str(path))
@@ -200,6 +200,12 @@ class Project:
                 digest.update(content)
                 file.write(content)
         return digest.hexdigest()
+
+    def _require_epoch(self, epoch: str) -> None:
+        if epoch != self._epoch:
+            raise Ymm4dError(
+                "PROJECT_CHANGED", "Another project was opened meanwhile, so nothing was done. Check get_info/project."
+            )
 
     def _timeline_of(self, base: Snapshot) -> LiveTimeline:
         if base.epoch != self._epoch:

@@ -1,0 +1,70 @@
+"""The characters that the file editor knows: the project's, then the cast last seen in YMM4, then the config's."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from pathlib import Path
+
+import orjson
+
+from ymm4d.config import Config
+from ymm4d.editors.file.new_items import default_character
+from ymm4d.editors.file.reading import Notation
+from ymm4d.editors.file.structure import check_characters
+from ymm4d.editors.port import Character
+from ymm4d.timeline.items import Json
+from ymm4d.timeline.snapshot import VideoInfo
+
+logger = logging.getLogger(__name__)
+
+
+def read_cast(path: Path) -> Mapping[str, Json]:
+    try:
+        status = path.stat()
+    except FileNotFoundError:
+        return {}
+    return _read_cast(path, status.st_mtime_ns, status.st_size)
+
+
+@lru_cache(maxsize=1)
+def _read_cast(path: Path, _modified: int, _size: int) -> Mapping[str, Json]:
+    try:
+        entries = orjson.loads(path.read_bytes())
+        check_characters(entries)
+    except ValueError as error:
+        logger.warning("Ignoring %s until YMM4 is seen again: %s", path, error)
+        return {}
+    return _by_name(entries)
+
+
+def known_characters(
+    in_project: Sequence[Json], cast: Mapping[str, Json], config: Config, video: VideoInfo
+) -> dict[str, Character]:
+    configured = {name: default_character(name, settings, video) for name, settings in config.characters.items()}
+    known: dict[str, Character] = {}
+    for name, data in _by_name(in_project).items():
+        known[name] = Character(name, data.get("Layer", 0), "project", data)
+    for name, data in cast.items():
+        known.setdefault(name, Character(name, data.get("Layer", 0), "cast", data))
+    for name, data in configured.items():
+        known.setdefault(name, Character(name, data["Layer"], "config", data))
+    return known
+
+
+def notation_of(character: Json) -> Notation:
+    engine = str((character.get("Voice") or {}).get("API", "aquestalk")).lower()
+    return "aquestalk" if engine.startswith("aquestalk") else "voicevox" if engine == "voicevox" else "plain"
+
+
+def speed_of(voice: Json) -> float:
+    """Of a character or a voice item, in percent."""
+    speed = (voice.get("VoiceParameter") or {}).get("Speed")
+    return float(speed) if isinstance(speed, int | float) and speed > 0 else 100.0
+
+
+def _by_name(entries: Sequence[Json]) -> dict[str, Json]:
+    named: dict[str, Json] = {}
+    for entry in entries:
+        if entry.get("Name"):
+            named.setdefault(entry["Name"], entry)
+    return named

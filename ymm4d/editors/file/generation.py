@@ -1,0 +1,76 @@
+"""Which YMM4 wrote a project, told from its keys, so that what we add looks like the rest."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from ymm4d.editors.file.document import Document
+from ymm4d.timeline.items import Item, Json
+
+# The generation in which every item that can have a key has it. Before that, other items of the project decide.
+_KEYS_SINCE = {
+    **dict.fromkeys(("KeyFrames", "Pronounce", "AudioEffects", "IsClippingWithObjectAbove", "WordWrap", "MaxWidth"), 2),
+    **dict.fromkeys(("Remark", "Z", "IsZOrderEnabled"), 3),
+    **dict.fromkeys(("LipSyncFrames", "IsTrimEndSpace", "DisplayDirection", "HideInterval", "HideDirection"), 4),
+    **dict.fromkeys(("Underline", "Strikethrough"), 5),
+}
+_HANDLES = {"ControlPoint1": {"X": -0.3, "Y": -0.3}, "ControlPoint2": {"X": 0.3, "Y": 0.3}}
+_STRAIGHT_CURVE = {"Points": [{"Point": {"X": at, "Y": at}, **_HANDLES} for at in (0.0, 1.0)], "IsQuadratic": False}
+
+
+def still(value: float) -> Json:
+    """An Animation that does not move, for `Generation.shaped`."""
+    return {"Values": [{"Value": float(value)}], "Span": 0.0, "AnimationType": "なし"}
+
+
+@dataclass(frozen=True)
+class Generation:
+    """1: Animations are From/To. 2: keyframes (4.18). 3: scenes (4.36). 4: curves (4.45)."""
+
+    number: int
+    examples: Mapping[str, Json]  # An item of each type that the project came with.
+
+    @classmethod
+    def of(cls, document: Document) -> "Generation":
+        items = [part.value for timeline in document.timelines for part in timeline.items.parts]
+        examples = {Item(data).type: data for data in {data.get("$type"): data for data in items}.values()}
+        animation = next(_animations([*examples.values(), *document.characters]), None)
+        has_scenes = "Timelines" in document.fields
+        if animation is None:
+            number = (4 if "LayoutXml" in document.fields or not items else 3) if has_scenes else 2
+        elif "Values" not in animation:
+            number = 1
+        else:
+            number = 4 if "Bezier" in animation else 3 if has_scenes else 2
+        return cls(number, examples)
+
+    def item(self, item_type: str, fields: Json) -> Item:
+        example = self.examples.get(item_type)
+        kept = {
+            key: value
+            for key, value in fields.items()
+            if key not in _KEYS_SINCE or (key in example if example else self.number >= _KEYS_SINCE[key])
+        }
+        return Item({"$type": f"YukkuriMovieMaker.Project.Items.{item_type}, YukkuriMovieMaker", **self.shaped(kept)})
+
+    def shaped(self, value: Any) -> Any:
+        """`value` with its Animations in this generation's form, for an item that has no keyframes."""
+        if isinstance(value, list):
+            return [self.shaped(each) for each in value]
+        if not isinstance(value, dict):
+            return value
+        if "AnimationType" not in value:
+            return {key: self.shaped(each) for key, each in value.items()}
+        numbers = [each.get("Value", 0.0) for each in value.get("Values") or ()]
+        numbers = numbers or [value.get("From", 0.0), value.get("To", 0.0)]
+        kind, span = value["AnimationType"], value.get("Span", 0.0)
+        if self.number == 1:
+            last = 0.0 if kind == "なし" else numbers[-1]
+            return {"From": numbers[0], "To": last, "AnimationType": kind, "Span": span}
+        ends = numbers[:1] if kind == "なし" else [numbers[0], numbers[-1]]
+        curve = {"Bezier": value.get("Bezier", _STRAIGHT_CURVE)} if self.number == 4 else {}
+        return {"Values": [{"Value": each} for each in ends], "Span": span, "AnimationType": kind, **curve}
+
+
+def _animations(owners: list[Json]) -> Iterator[Json]:
+    return (value for owner in owners for value in owner.values() if isinstance(value, dict) and "Span" in value)

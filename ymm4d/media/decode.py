@@ -55,6 +55,7 @@ class VideoReader(_Reader):
         if self.info.video is None:
             raise Ymm4dError("VIDEO_STREAM_MISSING", f"{path} has no picture. Choose a video or an image.")
         self.facts = self.info.video
+        self._timed = self.info.has_display_times
         self._upright: tuple[av.VideoFrame, av.VideoFrame] | None = None
         self._start_over()
 
@@ -93,13 +94,6 @@ class VideoReader(_Reader):
         for index, frame in enumerate(_decode_leniently(self._container.demux(self._stream))):
             assert isinstance(frame, av.VideoFrame)
             yield frame.pts if frame.pts is not None and self._timed else round(index * step), frame
-
-    @property
-    def _timed(self) -> bool:
-        """AVI and bare streams store no display times, so their frames are counted from the start."""
-        return self.info.container not in ("h264", "hevc") and not (
-            self.info.container == "avi" and self._stream.codec_context.has_b_frames
-        )
 
     def _must_seek(self, target: int) -> bool:
         if self._shown is not None and target < self._shown[0]:

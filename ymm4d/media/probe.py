@@ -31,6 +31,7 @@ class VideoFacts:
     fps: Fraction  # The average, where it varies. 0 for a still picture.
     duration: Fraction
     frame_count: int  # By the container, not by decoding.
+    reordered: bool  # Has B-frames.
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,12 @@ class MediaInfo:
     audio: AudioFacts | None
     is_still: bool
     origin: Fraction  # The file's own timestamp, in seconds, of what we call time 0.
+
+    @property
+    def has_display_times(self) -> bool:
+        """Bare streams store none, and AVI has none for reordered frames. Such frames are counted instead."""
+        reordered = self.video is not None and self.video.reordered
+        return self.container not in ("h264", "hevc") and not (self.container == "avi" and reordered)
 
     @property
     def duration(self) -> Fraction:
@@ -185,4 +192,5 @@ def _video_facts(
     else:
         if fps and container.format.name == MP4_FAMILY and stream.average_rate:
             fps = Fraction(stream.average_rate)
-    return VideoFacts(stream.codec_context.codec.canonical_name, width, height, rotation, fps, duration, count)
+    decoder = stream.codec_context
+    return VideoFacts(decoder.codec.canonical_name, width, height, rotation, fps, duration, count, decoder.has_b_frames)

@@ -1,0 +1,62 @@
+"""What the draft leaves out of an item, so that nobody takes a draft for YMM4's own output."""
+
+from collections.abc import Iterator
+
+from ymm4d.editors.file.draft.picture import DRAWN
+from ymm4d.editors.file.draft.sound import MAX_RATE, SOUNDING
+from ymm4d.editors.file.draft.sources import VoiceSounds, media_of
+from ymm4d.editors.file.draft.values import Values
+from ymm4d.editors.file.reading import without_tags
+from ymm4d.timeline.items import Item
+
+_WHOLE_TYPES = {"ShapeItem": "shapes", "TachieItem": "立ち絵", "TachieFaceItem": "立ち絵"}
+
+
+def omissions(item: Item, look: Values | None, voices: VoiceSounds) -> Iterator[str]:
+    if item.type not in (*DRAWN, *SOUNDING):
+        yield _WHOLE_TYPES.get(item.type, item.type or "items of no type")
+        return
+    if item.type in ("VideoItem", "AudioItem", "ImageItem"):
+        media = media_of(item)
+        if not (media and (media.audio if item.type == "AudioItem" else media.video)):
+            yield "missing or unreadable media"
+            return
+    if item.type in SOUNDING:
+        yield from _of_sound(Values(item), voices)
+    if look and item.type in DRAWN:
+        yield from _of_picture(look)
+
+
+def _of_sound(values: Values, voices: VoiceSounds) -> Iterator[str]:
+    item = values.item
+    if item.type == "VoiceItem" and (reason := voices.why_silent(item)):
+        yield reason
+    if _any_enabled(item.data.get("AudioEffects")) or item.data.get("EchoIsEnabled"):
+        yield "audio effects"
+    if item.data.get("AudioTrackIndex"):
+        yield "audio tracks other than the first"
+    if values.moves("PlaybackRate2"):
+        yield "changes of speed"
+    if abs(values.rate) > MAX_RATE:
+        yield f"sound at over {MAX_RATE} times its speed"
+
+
+def _of_picture(look: Values) -> Iterator[str]:
+    data = look.data
+    if _any_enabled(data.get("VideoEffects")):
+        yield "video effects"
+    if look.word("Blend", "Normal") != "Normal" or data.get("IsClippingWithObjectAbove"):
+        yield "blend modes and clipping"
+    if look.moves("Z") or look.number("Z", 0):
+        yield "depth (Z)"
+    if look.item.type in ("VoiceItem", "TextItem"):
+        text, runs = look.item.text or "", look.item.data.get("Decorations")
+        decorated = isinstance(runs, list) and any(isinstance(run, dict) and run.get("HasDecoration") for run in runs)
+        if decorated or data.get("Underline") or data.get("Strikethrough") or without_tags(text) != text:
+            yield "text decorations"
+        if look.number("DisplayInterval", 0) or look.number("HideInterval", 0):
+            yield "text that appears letter by letter"
+
+
+def _any_enabled(effects: object) -> bool:
+    return isinstance(effects, list) and any(isinstance(each, dict) and each.get("IsEnabled", True) for each in effects)

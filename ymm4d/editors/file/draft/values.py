@@ -1,0 +1,64 @@
+"""An item's settings as the renderer needs them."""
+
+import math
+import re
+from fractions import Fraction
+
+from ymm4d.errors import Ymm4dError
+from ymm4d.timeline.animation import value_at
+from ymm4d.timeline.items import Item, Json
+from ymm4d.timeline.times import parse_timespan
+
+_LIMIT = 1e6  # Far beyond any use, and small enough that no arithmetic overflows.
+
+
+class Values:
+    """Read from `data`, which is the item's own or its character's. Frames count from the item's start."""
+
+    def __init__(self, item: Item, data: Json | None = None) -> None:
+        self.item = item
+        self.data = item.data if data is None else data
+
+    def number(self, key: str, default: float, frame: int = 0) -> float:
+        value = self.data.get(key)
+        try:
+            number = default if value is None else value_at(value, self.item, frame) if isinstance(value, dict) else value
+            if math.isfinite(number):
+                return float(min(max(number, -_LIMIT), _LIMIT))
+        except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
+            pass
+        raise Ymm4dError(
+            "PROJECT_INVALID",
+            f"{key} of {self.item.type} {self.item.id} is not a number or an animation, so it cannot be rendered. "
+            "Set it again, or remove the item.",
+            item_id=self.item.id,
+        )
+
+    def moves(self, key: str) -> bool:
+        value = self.data.get(key)
+        return isinstance(value, dict) and value.get("AnimationType", "なし") != "なし"
+
+    def word(self, key: str, default: str) -> str:
+        value = self.data.get(key)
+        return value if isinstance(value, str) else default
+
+    @property
+    def rate(self) -> float:
+        """1 is normal speed. Below 0 it plays backwards from `offset`, and from the file's end if it must."""
+        return self.number("PlaybackRate2" if "PlaybackRate2" in self.data else "PlaybackRate", 100) / 100
+
+    @property
+    def offset(self) -> Fraction:
+        return parse_timespan(self.word("ContentOffset", "0:0:0"))
+
+    @property
+    def wraps(self) -> bool:
+        return bool(self.data.get("IsLooped")) or self.rate < 0
+
+
+def colour(text: object, default: tuple[int, int, int, int]) -> tuple[int, int, int, int]:
+    """RGBA from #AARRGGBB or #RRGGBB."""
+    if not (isinstance(text, str) and re.fullmatch("#(?:[0-9A-Fa-f]{2}){3,4}", text)):
+        return default
+    alpha, red, green, blue = bytes.fromhex(text[1:].rjust(8, "F"))
+    return red, green, blue, alpha

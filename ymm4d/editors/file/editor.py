@@ -15,7 +15,6 @@ from ymm4d.editors.file.cast import known_characters, notation_of, read_cast, sp
 from ymm4d.editors.file.effects import EffectCatalogue
 from ymm4d.editors.file.new_items import empty_project, new_item, voiced
 from ymm4d.editors.file.project import EDITOR_NAME, Project
-from ymm4d.editors.file.reading import without_tags
 from ymm4d.editors.file.speech import Line, Speech
 from ymm4d.editors.port import (
     Capabilities,
@@ -30,6 +29,7 @@ from ymm4d.editors.port import (
 from ymm4d.errors import Ymm4dError, explain
 from ymm4d.faults import fault_point
 from ymm4d.files import write_atomically
+from ymm4d.timeline.appearance import without_tags
 from ymm4d.timeline.changes import ChangeSet
 from ymm4d.timeline.items import Item, Json
 from ymm4d.timeline.snapshot import Snapshot, VideoInfo

@@ -33,8 +33,6 @@ _AQUESTALK_SPELLING = {
     **{"ヴァ": "バ", "ヴィ": "ビ", "ヴェ": "ベ", "ヴォ": "ボ", "ヴ": "ブ"},
     **{"ヂ": "ジ", "ヅ": "ズ", "ヰ": "イ", "ヱ": "エ", "’": ""},
 }
-# YMM4 shows these as styling and does not speak them. A backslash makes one plain text.
-_CONTROL_TAG = re.compile(r"(?<!\\)<(?:[#@][^<>]*|[a-z]{1,2}[-+*\d.,]*)>|\\(?=<)")
 
 
 @dataclass
@@ -42,10 +40,6 @@ class _Phrase:
     morae: list[str]
     accent: int
     stop: str = ""
-
-
-def without_tags(serif: str) -> str:
-    return _CONTROL_TAG.sub("", serif)
 
 
 def write_reading(words: Iterable[Mapping[str, Any]], notation: Notation) -> str:

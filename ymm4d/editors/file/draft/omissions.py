@@ -6,7 +6,7 @@ from ymm4d.editors.file.draft.picture import DRAWN
 from ymm4d.editors.file.draft.sound import MAX_RATE, SOUNDING
 from ymm4d.editors.file.draft.sources import VoiceSounds, media_of
 from ymm4d.editors.file.draft.values import Values
-from ymm4d.editors.file.reading import without_tags
+from ymm4d.timeline.appearance import without_tags
 from ymm4d.timeline.items import Item
 
 _WHOLE_TYPES = {"ShapeItem": "shapes", "TachieItem": "立ち絵", "TachieFaceItem": "立ち絵"}

@@ -12,8 +12,8 @@ from ymm4d.editors.file.draft.placement import Picture, Placed, Placement, Place
 from ymm4d.editors.file.draft.sources import load_picture, media_of
 from ymm4d.editors.file.draft.text import Lettering, draw_text
 from ymm4d.editors.file.draft.values import Values, colour
-from ymm4d.editors.file.reading import without_tags
 from ymm4d.media.decode import VideoReader
+from ymm4d.timeline.appearance import subtitle_style, without_tags
 from ymm4d.timeline.items import Item, Json
 from ymm4d.timeline.snapshot import VideoInfo
 
@@ -23,18 +23,8 @@ _MAX_TEXT_DENSITY = 4
 
 def look_of(item: Item, characters: dict[str, Json]) -> Values | None:
     """The settings that an item is drawn with. None for a voice that shows no subtitle."""
-    if item.type != "VoiceItem":
-        return Values(item)
-    visibility, character = item.data.get("JimakuVisibility"), characters.get(item.character or "")
-    if visibility in (None, "UseCharacterSetting") and character:
-        style = character if character.get("IsJimakuVisible", True) else None
-    elif visibility in (None, "UseCharacterSetting", "Custom"):
-        style = {**item.data, "X": item.data.get("Y"), "Y": item.data.get("X")}  # YMM4 saves them exchanged.
-    else:
-        style = None
-    if style is None:
-        return None
-    return Values(item, {**style, **{key: style.get(f"Jimaku{key}") for key in ("FadeIn", "FadeOut", "VideoEffects")}})
+    style = subtitle_style(item, characters) if item.type == "VoiceItem" else item.data
+    return None if style is None else Values(item, style)
 
 
 class _Layer(NamedTuple):

@@ -15,6 +15,7 @@ from ymm4d.editors.file.speech import Speech
 from ymm4d.editors.file.voice_store import VoiceStore
 from ymm4d.media.decode import Samples
 from ymm4d.storage.cache import Cache
+from ymm4d.timeline.appearance import layer_gains, visible_items
 from ymm4d.timeline.items import Json
 from ymm4d.timeline.snapshot import Snapshot
 
@@ -29,10 +30,7 @@ class DraftRenderer:
         self, snapshot: Snapshot, characters: dict[str, Json], voices: VoiceStore, speech: Speech, cache: Cache
     ) -> None:
         self.version = f"{_VERSION} av {av.__version__} pillow {PIL.__version__} voices {speech.length_source}"
-        layers = (snapshot.settings.get("LayerSettings") or {}).get("Items") or []
-        hidden = {layer.get("Layer") for layer in layers if layer.get("IsHidden")}
-        self._layer_gains = {layer.get("Layer"): max(layer.get("Volume", 100), 0) / 100 for layer in layers}
-        self._items = [item for item in snapshot.in_order if item.layer not in hidden and not item.data.get("IsHidden")]
+        self._items, self._layer_gains = visible_items(snapshot), layer_gains(snapshot)
         self._video, self._characters = snapshot.video, characters
         self._background = colour(snapshot.settings.get("VideoInfo", {}).get("BackgroundColor"), (0, 0, 0, 255))
         self._voices = VoiceSounds(characters, voices, speech, cache)

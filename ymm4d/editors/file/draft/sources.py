@@ -7,13 +7,13 @@ import brotli
 from PIL import Image, ImageOps
 
 from ymm4d.editors.file.cast import notation_of, speed_of
-from ymm4d.editors.file.reading import without_tags
 from ymm4d.editors.file.speech import Line, Speech
 from ymm4d.editors.file.voice_store import VoiceStore, is_reference
 from ymm4d.errors import Ymm4dError
 from ymm4d.files import write_atomically
 from ymm4d.media.probe import MediaInfo, invalid_media, probe
 from ymm4d.storage.cache import Cache
+from ymm4d.timeline.appearance import without_tags
 from ymm4d.timeline.items import Item, Json
 from ymm4d.timeline.times import parse_timespan
 

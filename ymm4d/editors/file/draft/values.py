@@ -22,7 +22,9 @@ class Values:
     def number(self, key: str, default: float, frame: int = 0) -> float:
         value = self.data.get(key)
         try:
-            number = default if value is None else value_at(value, self.item, frame) if isinstance(value, dict) else value
+            number = (
+                default if value is None else value_at(value, self.item, frame) if isinstance(value, dict) else value
+            )
             if math.isfinite(number):
                 return float(min(max(number, -_LIMIT), _LIMIT))
         except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError):

@@ -9,6 +9,8 @@ from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 
+from ymm4d.errors import Ymm4dError, invalid_argument
+
 
 @contextmanager
 def written_aside(path: Path, *, name: str | None = None, durable: bool = True) -> Iterator[Path]:
@@ -43,10 +45,28 @@ def write_atomically(path: Path, content: bytes, *, durable: bool = True) -> Non
         aside.write_bytes(content)
 
 
-def back_up(path: Path, folder: Path) -> Path:
-    """Copies `path` into `folder` under a new, dated name."""
+def check_destination(path: Path, *, overwrite: bool) -> None:
+    if not path.parent.is_dir():
+        raise Ymm4dError("DIRECTORY_NOT_FOUND", f"There is no folder {path.parent}. Create it, or choose another.")
+    if path.is_dir():
+        raise invalid_argument(f"{path} is a folder. Give the path of a file.")
+    if path.exists() and not overwrite:
+        raise Ymm4dError("FILE_EXISTS", f"{path} exists. Choose another name, or use overwrite:true where offered.")
+
+
+def sidecar_path(project: Path) -> Path:
+    """The file beside a project that holds its markers."""
+    return project.with_suffix(".ymm4d.json")
+
+
+def backup_path(path: Path, folder: Path) -> Path:
+    """A new, dated name in `folder` for a copy of `path`."""
     folder.mkdir(parents=True, exist_ok=True)
-    backup = folder / f"{path.stem[:60]}-{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(3)}{path.suffix}"
+    return folder / f"{path.stem[:60]}-{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(3)}{path.suffix}"
+
+
+def back_up(path: Path, folder: Path) -> Path:
+    backup = backup_path(path, folder)
     with written_aside(backup) as aside:
         shutil.copyfile(path, aside)
     return backup

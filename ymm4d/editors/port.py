@@ -11,7 +11,7 @@ Failures are `Ymm4dError`s. When the editor is away, busy or showing a dialog, a
 from __future__ import annotations
 
 import hashlib
-from collections.abc import AsyncIterator, Callable, Generator, Mapping, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Generator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Protocol
@@ -49,6 +49,8 @@ class EditorContext:
     client_environment: Mapping[str, str]
     # To be called on the event loop whenever `status()` would answer differently, whoever caused it.
     on_change: Callable[[], None]
+    # For the file editor, which must not save over a project that YMM4 would then save over in turn.
+    is_open_in_ymm4: Callable[[Path], Awaitable[bool]] | None = None
 
 
 @dataclass(frozen=True)

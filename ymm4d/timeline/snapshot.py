@@ -28,6 +28,13 @@ class Pin:
     def key(self) -> str:
         return f"{self.editor}|{self.project_key}"
 
+    def is_at(self, path: str | os.PathLike[str]) -> bool:
+        return self.path is not None and _canonical(self.path) == _canonical(path)
+
+
+def _canonical(path: str | os.PathLike[str]) -> str:
+    return os.path.normcase(os.path.realpath(path))
+
 
 @dataclass(frozen=True)
 class VideoInfo:

@@ -1,0 +1,78 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support.calls import Caller
+from ymm4d.config import load_config
+from ymm4d.home import Home
+from ymm4d.service import Service
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, max_examples=50, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+SAMPLES = Path(__file__).parents[2] / "shared" / "samples" / "ymmp"
+
+
+@pytest.fixture
+def samples():
+    if not SAMPLES.is_dir():
+        pytest.skip("the sample projects have no licence, so they are not part of the repository")
+    return SAMPLES
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    """An empty home that child processes inherit. Write `home.config` before asking for `service`.
+
+    Draft voices are estimated and silent, which saves a second; delete YMM4D_DRAFT_VOICE to hear them.
+    """
+    for name in [name for name in os.environ if name.startswith(("YMM4_", "YMM4D_"))]:
+        monkeypatch.delenv(name)
+    for name in ("GEMINI_API_KEY", "GOOGLE_API_KEY"):
+        monkeypatch.delenv(name, raising=False)
+    home = Home(tmp_path / "home")
+    home.create()
+    monkeypatch.setenv("YMM4D_HOME", str(home.root))
+    monkeypatch.setenv("YMM4D_EDITOR", "file")
+    monkeypatch.setenv("YMM4D_DRAFT_VOICE", "off")
+    return home
+
+
+@pytest.fixture
+async def service(home):
+    """The daemon's service in this process, on real SQLite."""
+    service = await Service.start(home, load_config(home.config))
+    yield service
+    await service.stop()
+
+
+@pytest.fixture
+def call(service):
+    return Caller(service)
+
+
+@pytest.fixture
+async def project(call, tmp_path):
+    """The path of an empty 320x180, 30 fps project that is open in the file editor."""
+    path = tmp_path / "動画.ymmp"
+    await call("control/new", path=path, width=320, height=180)
+    return path
+
+
+@pytest.fixture(params=["file", "ymm4"])
+def editor_name(request):
+    """Runs a test once per editor; "ymm4" is the built plugin in the stand-in host."""
+    if request.param == "ymm4":
+        request.getfixturevalue("stand_in")
+    return request.param
+
+
+@pytest.fixture
+async def project_in_each_editor(editor_name, call, tmp_path):
+    path = tmp_path / "動画.ymmp"
+    await call("control/new", path=path, width=320, height=180, editor=editor_name)
+    return path

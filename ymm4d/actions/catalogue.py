@@ -1,0 +1,158 @@
+"""The one catalogue of actions.
+
+An action is a decorated async function in a module of this package. Its `request` annotation is its input
+model and its docstring its description, whose first line goes into the tool's schema. It returns the reply
+without `success`; pictures go in `images`, as `{path, label}` rows that the shim attaches.
+
+Names: "get_info/items" and "add_script" belong to ymm4_interact; "preview/x" and "advanced/x" to those tools;
+"analysis" and "marker_inspect" are tools of their own. `python -m ymm4d.actions.schemas` regenerates the schemas.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import importlib
+import inspect
+import typing
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal, TypedDict, TypeVar, Unpack
+
+import orjson
+
+from ymm4d.actions.inputs import Input, nearest
+from ymm4d.app import App
+from ymm4d.errors import invalid_argument
+from ymm4d.jobs.context import JobContext
+from ymm4d.jobs.job import Job
+from ymm4d.projects.session import Proposal, Session
+from ymm4d.timeline.items import Json
+from ymm4d.timeline.snapshot import Snapshot
+
+GENERATED = Path(__file__).parent.parent / "generated"
+INTERACT = "ymm4_interact"
+TOOL_OF_GROUP = {
+    "preview": "ymm4_preview",
+    "advanced": "ymm4_advanced",
+    "analysis": "ymm4_analyze_video",
+    "marker_inspect": "timeline_marker_inspect",
+}
+
+# Called with the app, the request and the calling client's own environment, before anything is stored or read.
+Admit = Callable[[App, Any, Mapping[str, str]], Awaitable[None]]
+
+
+class Options(TypedDict, total=False):
+    admit: Admit  # Refuses a call early, by raising.
+    waits: bool  # False: the call returns its job at once.
+    joins: bool  # An equal request joins its project's newest unfinished job.
+    keyed: bool  # False: `idempotency_key` means something else to this action.
+    urgent: bool  # Not held up by a waiting job.
+    switches: bool  # Changes which project is open: runs in the editor's lane, pinned to nothing, and never waits.
+    pinned: Callable[[Any], bool]  # Whether this request of a `@job` needs the editor; see `Session.of`.
+    enters: bool  # False: a `@project_job` is called without first checking that its project is open and whole.
+    clean_up: Callable[[App, Job, Any], Awaitable[None]]  # After failure or cancel, even of a job that was waiting.
+
+
+@dataclass(frozen=True)
+class Action:
+    name: str
+    mode: Literal["read", "job", "project_job", "edit"]
+    handler: Callable[..., Awaitable[Any]]
+    input: type[Input]
+    options: Options = field(default_factory=lambda: Options())
+
+    @property
+    def description(self) -> str:
+        return inspect.getdoc(self.handler) or ""
+
+    @property
+    def tool(self) -> str:
+        return TOOL_OF_GROUP.get(self.name.partition("/")[0], INTERACT)
+
+    @property
+    def job_kind(self) -> str:
+        return self.name.removeprefix("control/").removeprefix("preview/").removeprefix("get_info/")
+
+
+ACTIONS: dict[str, Action] = {}
+
+ReadHandler = TypeVar("ReadHandler", bound=Callable[[App, Any], Awaitable[Json]])
+JobHandler = TypeVar("JobHandler", bound=Callable[[App, JobContext, Any], Awaitable[Json]])
+ProjectHandler = TypeVar("ProjectHandler", bound=Callable[[Session, Any], Awaitable[Json]])
+EditHandler = TypeVar("EditHandler", bound=Callable[[Session, Snapshot, Any], Awaitable[Proposal]])
+
+
+def read(name: str, **options: Unpack[Options]) -> Callable[[ReadHandler], ReadHandler]:
+    """`handler(app, request)`: answered at once, whatever runs."""
+    return _registrar(name, "read", options)
+
+
+def job(name: str, **options: Unpack[Options]) -> Callable[[JobHandler], JobHandler]:
+    """`handler(app, job, request)`: a stored job that runs beside the editor's. `timeout_seconds` limits a run."""
+    return _registrar(name, "job", options)
+
+
+def project_job(name: str, **options: Unpack[Options]) -> Callable[[ProjectHandler], ProjectHandler]:
+    """`handler(session, request)`: a stored job pinned to the open project, run in its editor's lane.
+
+    If the request has `dry_run` set, the handler runs at once on a `DryRun` session instead.
+    """
+    return _registrar(name, "project_job", options)
+
+
+def edit(name: str, **options: Unpack[Options]) -> Callable[[EditHandler], EditHandler]:
+    """`handler(session, snapshot, request)`: proposes one change set, which a project job commits."""
+    return _registrar(name, "edit", options)
+
+
+def _registrar(name: str, mode: Any, options: Options) -> Callable[[Any], Any]:
+    def register(handler: Any) -> Any:
+        assert name not in ACTIONS, f"{name} is defined twice"
+        ACTIONS[name] = Action(name, mode, handler, typing.get_type_hints(handler)["request"], options)
+        return handler
+
+    return register
+
+
+@cache
+def modules_by_action() -> dict[str, str]:
+    modules: dict[str, str] = orjson.loads((GENERATED / "modules.json").read_bytes())
+    return modules
+
+
+async def find(name: str) -> Action:
+    """Loads the action's module on first use, so that an idle daemon holds no media library."""
+    if name not in ACTIONS:
+        known = modules_by_action()
+        if name not in known:
+            raise invalid_argument(
+                f"There is no action {name[:80]}.{nearest(name[:80], list(known))} See get_info/help."
+            )
+        await asyncio.to_thread(importlib.import_module, known[name])
+    return ACTIONS[name]
+
+
+def address(tool: str, arguments: Mapping[str, Any]) -> tuple[str, Json]:
+    """The name of the action that a tool call means, and its own arguments."""
+    group = next((group for group, each in TOOL_OF_GROUP.items() if each == tool), None)
+    if group is None and tool != INTERACT:
+        raise invalid_argument(
+            f"There is no tool {tool[:80]}.{nearest(tool[:80], [INTERACT, *TOOL_OF_GROUP.values()])}"
+        )
+    own = dict(arguments)
+    parts = [group, own.pop("action", None), own.pop("sub_action", None)]
+    name = "/".join(str(part) for part in parts if part)
+    if group is None and (not name or name.partition("/")[0] in TOOL_OF_GROUP):
+        raise invalid_argument(f"Give an action of {INTERACT}. get_info/help lists them.")
+    return name, own
+
+
+def tool_call(name: str, **arguments: Any) -> Json:
+    """The inverse of `address`: `{tool, arguments}`, for replies that suggest a next call."""
+    group, _, rest = name.partition("/")
+    if group in TOOL_OF_GROUP:
+        return {"tool": TOOL_OF_GROUP[group], "arguments": {**({"action": rest} if rest else {}), **arguments}}
+    return {"tool": INTERACT, "arguments": {"action": group, **({"sub_action": rest} if rest else {}), **arguments}}

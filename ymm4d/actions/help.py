@@ -1,0 +1,79 @@
+"""Detail on request: the full description of an action, and the rest of a long reply."""
+
+import asyncio
+from itertools import islice
+
+import orjson
+from pydantic import Field
+
+from ymm4d.actions.catalogue import GENERATED, read, tool_call
+from ymm4d.actions.inputs import Input, nearest
+from ymm4d.actions.replies import MAX_REPLY_CHARACTERS, PAGE_CHARACTERS, characters, follow, leading, shorten
+from ymm4d.app import App
+from ymm4d.errors import Ymm4dError, invalid_argument
+from ymm4d.timeline.items import Json
+
+_REPLIES = "replies"
+
+
+class HelpInput(Input):
+    name: str | None = Field(default=None, description='An action, such as "apply_edit" or "control/export".')
+
+
+@read("get_info/help")
+async def help_(app: App, request: HelpInput) -> Json:
+    """An action's full description and argument schema; all actions without `name`."""
+    actions: Json = orjson.loads(await asyncio.to_thread((GENERATED / "actions.json").read_bytes))
+    if request.name is None:
+        return {"actions": {name: action["description"].partition("\n")[0] for name, action in actions.items()}}
+    wanted = request.name
+    matches = [wanted] if wanted in actions else [name for name in actions if name.endswith(f"/{wanted}")]
+    if len(matches) != 1:
+        hint = f" Choose {' or '.join(matches)}." if matches else nearest(wanted, list(actions))
+        raise invalid_argument(f"No single action is called {wanted}.{hint}")
+    return {"name": matches[0], "call": tool_call(matches[0]), **actions[matches[0]]}
+
+
+class MoreInput(Input):
+    reply_id: str = Field(pattern=r"^[0-9a-f]{64}$")
+    field: str = Field(description="As the reply's `truncated` names it.")
+    offset: int = Field(default=0, ge=0)
+
+
+@read("get_info/more")
+async def more(app: App, request: MoreInput) -> Json:
+    """The rest of a field that a reply lists under `truncated`."""
+    return await asyncio.to_thread(_next_part, app, request)
+
+
+def _next_part(app: App, request: MoreInput) -> Json:
+    path = app.cache.find(_REPLIES, request.reply_id)
+    if path is None:
+        raise Ymm4dError(
+            "REPLY_NOT_FOUND", "That reply is no longer stored. Read it again, for a job with get_info/job."
+        )
+    try:
+        whole = follow(orjson.loads(path.read_bytes()), request.field)
+        count = len(whole)
+    except (LookupError, TypeError, ValueError):
+        raise invalid_argument(f"That reply has no list or text at {request.field}. See its `truncated`.") from None
+    part: object
+    if isinstance(whole, str):
+        part = whole[request.offset : request.offset + PAGE_CHARACTERS // 2]
+    elif isinstance(whole, dict):
+        part = dict(leading(islice(whole.items(), request.offset, None), PAGE_CHARACTERS))
+    else:
+        part = leading(whole[request.offset :], PAGE_CHARACTERS)
+    end = request.offset + len(part)
+    return {"count": count, "value": part, "next_offset": end if end < count else None}
+
+
+def fit(app: App, reply: Json) -> Json:
+    """The reply within the limit. If that needs cuts, the whole is stored for get_info/more. Blocks."""
+    if characters(reply) < MAX_REPLY_CHARACTERS:
+        return reply
+    cuts: list[Json] = []
+    shortened: Json = shorten(reply, PAGE_CHARACTERS, "", cuts)
+    stored = app.cache.store(_REPLIES, orjson.dumps(reply))
+    advice = "Read on with get_info/more (reply_id, field, offset)."
+    return {**shortened, "truncated": {"reply_id": stored.name, "fields": leading(cuts, 2500), "advice": advice}}

@@ -1,0 +1,128 @@
+"""The base of every action's input, the field types that they share, and how arguments become inputs."""
+
+import difflib
+import os
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import orjson
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+from pydantic_core import ErrorDetails
+
+from ymm4d.errors import Ymm4dError, invalid_argument
+from ymm4d.timeline.times import MAX_FRAME
+
+_PROBLEMS_SHOWN = 5
+
+
+class Input(BaseModel):
+    """Arguments are validated as JSON: booleans and fractions are not integers, and unknown names are refused.
+
+    A validator may raise ValueError for INVALID_ARGUMENT, or a Ymm4dError for another code.
+    """
+
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False, defer_build=True)
+
+
+def absolute_path(path: Path | str) -> Path:
+    text = str(path).strip().removeprefix('"').removesuffix('"')  # As Explorer's "Copy as path" gives it.
+    if "\0" in text or not Path(text).is_absolute():
+        raise ValueError(f"give a full path on this machine, such as {Path.home() / 'video.ymmp'}")
+    return Path(os.path.normpath(text))
+
+
+def _project_path(path: Path) -> Path:
+    if path.suffix.lower() != ".ymmp":
+        raise ValueError("a project's name ends in .ymmp")
+    return path
+
+
+AbsolutePath = Annotated[Path, AfterValidator(absolute_path)]
+ProjectPath = Annotated[AbsolutePath, AfterValidator(_project_path)]
+Frame = Annotated[int, Field(ge=0, le=MAX_FRAME)]
+Layer = Frame
+Length = Annotated[int, Field(ge=1, le=MAX_FRAME)]
+IdempotencyKey = Annotated[str, Field(min_length=1, max_length=128, pattern=r"^\S([\s\S]*\S)?$")]
+JobId = Annotated[str, Field(pattern=r"^job_[A-Za-z0-9]{8,64}$")]
+
+
+class NoInput(Input):
+    pass
+
+
+class PagedInput(Input):
+    limit: int = Field(default=1000, ge=1)
+    offset: int = Field(default=0, ge=0)
+
+
+class EditInput(Input):
+    dry_run: bool = Field(default=False, description="Check and show the change without making it.")
+    idempotency_key: IdempotencyKey | None = Field(default=None, description="A repeated key returns the first job.")
+
+
+AnyInput = TypeVar("AnyInput", bound=BaseModel)
+
+
+def decode_arguments(model: type[BaseModel], arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """Clients sometimes send objects, arrays, numbers and booleans as JSON strings."""
+    decoded = dict(arguments)
+    for name, value in arguments.items():
+        if isinstance(value, str) and name in _non_text_fields(model):
+            with suppress(orjson.JSONDecodeError):
+                decoded[name] = orjson.loads(value)
+    return decoded
+
+
+def parse(model: type[AnyInput], arguments: Mapping[str, Any]) -> AnyInput:
+    try:
+        return model.model_validate_json(orjson.dumps(arguments))
+    except orjson.JSONEncodeError as error:
+        raise invalid_argument(f"The arguments are not valid JSON ({error}). Send them again.") from None
+    except ValidationError as error:
+        raise _refusal(model, error) from None
+
+
+def nearest(name: str, known: list[str]) -> str:
+    """A hint for a misspelt name, or nothing."""
+    return "".join(f" Did you mean {match}?" for match in difflib.get_close_matches(name, known, 1, 0.5))
+
+
+@cache
+def _schema(model: type[BaseModel]) -> dict[str, Any]:
+    return model.model_json_schema()
+
+
+@cache
+def _non_text_fields(model: type[BaseModel]) -> frozenset[str]:
+    schema = _schema(model)
+
+    def takes_text(field: dict[str, Any]) -> bool:
+        if "$ref" in field:
+            return takes_text(schema["$defs"][field["$ref"].rpartition("/")[2]])
+        options = field.get("anyOf") or field.get("oneOf")
+        return any(map(takes_text, options)) if options else field.get("type", "string") == "string"
+
+    return frozenset(name for name, field in schema["properties"].items() if not takes_text(field))
+
+
+def _refusal(model: type[BaseModel], error: ValidationError) -> Ymm4dError:
+    problems = error.errors(include_url=False, include_input=False)
+    # A misspelt name also makes the right one missing, and is the more useful of the two to hear.
+    problems.sort(key=lambda problem: problem["type"] != "extra_forbidden")
+    shown = [_describe(model, problem) for problem in problems[:_PROBLEMS_SHOWN]]
+    more = f" {len(problems) - len(shown)} more problems follow these." if len(problems) > len(shown) else ""
+    return invalid_argument(f"{' '.join(shown)}{more} get_info/help describes each action's arguments.")
+
+
+def _describe(model: type[BaseModel], problem: ErrorDetails) -> str:
+    where = ".".join(str(part)[:80] for part in problem["loc"])
+    if problem["type"] == "extra_forbidden":
+        schema = _schema(model)
+        owners = [schema] if len(problem["loc"]) == 1 else schema.get("$defs", {}).values()
+        known = [name for owner in owners for name in owner.get("properties", ())]
+        return f"{where}: unknown argument.{nearest(str(problem['loc'][-1])[:80], known)}"
+    message = problem["msg"].removeprefix("Value error, ").rstrip(".")
+    return f"{where}: {message}." if where else f"{message[:1].upper()}{message[1:]}."

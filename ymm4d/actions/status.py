@@ -1,0 +1,114 @@
+"""What is running, and what is open."""
+
+import time
+from pathlib import PureWindowsPath
+
+from ymm4d import __version__
+from ymm4d.actions.catalogue import read
+from ymm4d.actions.inputs import NoInput, PagedInput
+from ymm4d.actions.job_control import timestamp
+from ymm4d.actions.replies import page
+from ymm4d.app import App
+from ymm4d.editors.port import Character, ProjectState
+from ymm4d.jobs.job import Status
+from ymm4d.timeline.items import Json
+
+API_SCHEMA_VERSION = 1
+ITEM_TYPES = ("VoiceItem", "TextItem", "VideoItem", "AudioItem", "ImageItem", "TachieItem", "TachieFaceItem")
+
+
+def describe_project(state: ProjectState) -> Json:
+    path = state.pin.path
+    return {
+        "editor": state.pin.editor,
+        "projectName": path and PureWindowsPath(path).stem,
+        "projectPath": path,
+        "isSaved": None if state.unsaved is None else not state.unsaved,
+        "hasUnsavedChanges": state.unsaved,
+        "fps": state.video.fps,
+        "width": state.video.width,
+        "height": state.video.height,
+        "timeline_id": state.pin.timeline_id,
+    }
+
+
+async def lost_edits(app: App, state: ProjectState) -> Json | None:
+    if not await app.ledger.needs_review(state.pin, state.epoch):
+        return None
+    keeper = await app.keeper(state.pin.editor)
+    if keeper.committing.locked() and not keeper.has_losses:  # A commit in flight is no loss, and may be slow.
+        return None
+    losses = await keeper.losses(await keeper.snapshot())
+    job_ids = losses.job_ids(excluding=app.jobs.unfinished) if losses else []
+    if not losses or not job_ids:
+        return None
+    return {
+        "job_ids": job_ids,
+        "item_count": len(losses.replay.changes),
+        "next_step": "control/recover puts them back; with discard:true it accepts the loss.",
+    }
+
+
+@read("get_info/status")
+async def status(app: App, request: NoInput) -> Json:
+    """Whether the editor answers, the open project, unfinished jobs and lost edits."""
+    editor = await app.editor()
+    state = await editor.status()
+    unfinished = [job.status for job in app.jobs.unfinished.values()]
+    return {
+        "status": "running",
+        "version": __version__,
+        "port": (await editor.capabilities()).details.get("port"),
+        "timestamp": timestamp(time.time()),
+        "project": state and describe_project(state),
+        "jobs": {each.value: unfinished.count(each) for each in (Status.QUEUED, Status.RUNNING, Status.INTERRUPTED)},
+        "lost_edits": state and await lost_edits(app, state),
+    }
+
+
+@read("get_info/capabilities")
+async def capabilities(app: App, request: NoInput) -> Json:
+    """What this editor can and cannot do."""
+    found = await (await app.editor()).capabilities()
+    return {
+        "api_schema_version": API_SCHEMA_VERSION,
+        "plugin_version": found.version,
+        "advanced_enabled": False,
+        "item_types": list(ITEM_TYPES),
+        "features": list(found.features),
+        "limitations": list(found.limitations),
+        **found.details,
+    }
+
+
+@read("get_info/project")
+async def project(app: App, request: NoInput) -> Json:
+    """The open project: path, saved state, fps, size, length and timelines."""
+    state, snapshot = await app.project(), await app.snapshot()
+    return {
+        **describe_project(state),
+        "item_count": len(snapshot.items),
+        "total_frames": snapshot.end,
+        "timelines": [{"timeline_id": each.id, "name": each.name} for each in state.timelines],
+    }
+
+
+@read("get_info/characters")
+async def characters(app: App, request: PagedInput) -> Json:
+    """The characters that can speak, with their aliases and configured expressions."""
+
+    def show(character: Character) -> Json:
+        voice = character.data.get("Voice") or {}
+        settings = app.config.characters.get(character.name)
+        return {
+            "name": character.name,
+            "layer": character.layer,
+            "voice_plugin": voice.get("API"),
+            "voice_name": voice.get("Arg"),
+            "style": (character.data.get("VoiceParameter") or {}).get("StyleID"),
+            "source": character.source,
+            "aliases": settings.aliases if settings else [],
+            "expressions": list(settings.expressions) if settings else [],
+        }
+
+    return page("characters", await (await app.editor()).characters(), request, show)

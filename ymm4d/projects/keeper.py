@@ -1,0 +1,149 @@
+"""Keeps the ledger true to one editor's timeline, across lost replies, crashes and a person's own edits."""
+
+from __future__ import annotations
+
+import asyncio
+import secrets
+from collections.abc import Container, Mapping
+from dataclasses import dataclass
+
+from ymm4d.editors.port import Editor, ProjectState
+from ymm4d.errors import Ymm4dError
+from ymm4d.jobs.job import Job
+from ymm4d.projects.ledger import Edit, Ledger
+from ymm4d.projects.readback import as_landed, locate, shows_any
+from ymm4d.timeline.changes import Change, fields_not_held
+from ymm4d.timeline.items import Item, Json
+from ymm4d.timeline.replay import Replay, replay
+from ymm4d.timeline.snapshot import Snapshot
+
+
+@dataclass(frozen=True)
+class Losses:
+    snapshot: Snapshot
+    edits: list[Edit]
+    replay: Replay
+
+    def job_ids(self, excluding: Container[str] = ()) -> list[str]:
+        losers = (edit.job_id for edit, lost in zip(self.edits, self.replay.lost, strict=True) if lost)
+        return [job_id for job_id in dict.fromkeys(losers) if job_id not in excluding]
+
+
+class Keeper:
+    def __init__(self, editor: Editor, ledger: Ledger, unfinished: Mapping[str, Job]) -> None:
+        self.editor = editor
+        self.ledger = ledger
+        # Held from journalling a commit until its fate is journalled, so that no review voids it on the way.
+        self.committing = asyncio.Lock()
+        self._unfinished = unfinished
+        self._audited: tuple[str, int] | None = None
+        self._last_losses: Losses | None = None
+
+    async def snapshot(self, timeline_id: str | None = None) -> Snapshot:
+        """The editor's snapshot, with every id unique."""
+        snapshot = await self.editor.snapshot(timeline_id)
+        if tags := snapshot.duplicated_tags():
+            return snapshot.with_unique_ids(await self.ledger.revisions_written(tags))
+        return snapshot
+
+    async def losses(self, snapshot: Snapshot) -> Losses | None:
+        """Settles open commits, and rechecks unsaved edits from earlier epochs. None if nothing is missing."""
+        if not await self.ledger.needs_review(snapshot.pin, snapshot.epoch):
+            return None
+        async with self.committing:
+            return await self._review(snapshot.pin.timeline_id)
+
+    async def _review(self, timeline_id: str) -> Losses | None:
+        snapshot = await self.snapshot(timeline_id)
+        if self._last_losses and _state(self._last_losses.snapshot) == _state(snapshot):
+            return self._last_losses
+        settled = [await self._settle(edit, snapshot) for edit in await self.ledger.at_risk(snapshot.pin)]
+        edits = [edit for edit in settled if edit and edit.epoch != snapshot.epoch]
+        played = await asyncio.to_thread(replay, snapshot, [edit.standing_changes() for edit in edits])
+        if any(played.lost):
+            self._last_losses = Losses(snapshot, edits, played)
+            return self._last_losses
+        await self.ledger.confirm(edits, snapshot.epoch, snapshot.counter)
+        self.forget_losses()
+        return None
+
+    @property
+    def has_losses(self) -> bool:
+        return self._last_losses is not None
+
+    def forget_losses(self) -> None:
+        """To be called when the ledger changed though the timeline did not."""
+        self._last_losses = None
+
+    async def _settle(self, edit: Edit, snapshot: Snapshot) -> Edit | None:
+        if edit.landed:
+            return edit
+        if edit.epoch == snapshot.epoch:
+            landed = await self.editor.settle(edit.commit_id)
+            snapshot = await self.snapshot(snapshot.pin.timeline_id)
+        if edit.epoch != snapshot.epoch:  # The receipt went with the epoch.
+            landed = shows_any(edit.changes, snapshot)
+        if not landed:
+            await self.ledger.void(edit)
+            return None
+        # With no reply to compare, an item that is not as asked is read as it stands. One that is gone was
+        # taken back by a person or lost with the editor, which the ledger deals with as for any landed edit.
+        by_handle = {item.handle: item for item in snapshot.items}
+        read_back = [
+            found or (change.after and by_handle.get(change.after.handle, change.after))
+            for change, found in zip(edit.changes, locate(edit.changes, snapshot), strict=True)
+        ]
+        edit = as_landed(edit, read_back, snapshot.counter)
+        await self.ledger.note_landed(edit, snapshot.pin)
+        return edit
+
+    async def put_back(self, losses: Losses) -> Json:
+        """Commits what was lost. Needs no journal of its own: a second try finds nothing missing."""
+        snapshot, changes = losses.snapshot, losses.replay.changes
+        async with self.committing:
+            read_back = await self.editor.commit(secrets.token_hex(12), snapshot, changes) if changes else []
+            if wrong := [each.item.id for each, item in zip(changes, read_back, strict=True) if _differs(each, item)]:
+                raise Ymm4dError(
+                    "EDIT_VERIFY_FAILED",
+                    "The editor did not keep some of the edits that were put back. Check those items.",
+                    item_ids=wrong,
+                )
+            now = await self.editor.snapshot(snapshot.pin.timeline_id)
+            await self.ledger.confirm(losses.edits, snapshot.epoch, now.counter)
+            self.forget_losses()
+        return {"put_back": [change.summary() for change in changes], "conflicts": losses.replay.conflicts}
+
+    def note_own_commit(self, base: Snapshot, counter: int) -> None:
+        if self._audited == _state(base):
+            self._audited = (base.epoch, counter)
+
+    async def audit(self, state: ProjectState) -> None:
+        """Notes which unsaved edits a person has taken back, so that a later crash does not bring them back."""
+        if self._audited == (state.epoch, state.counter):
+            return
+        async with self.committing:
+            snapshot = await self.snapshot(state.pin.timeline_id)
+            if self._audited == _state(snapshot):
+                return
+            at_risk = await self.ledger.at_risk(snapshot.pin)
+            edits = [edit for edit in at_risk if edit.landed and edit.epoch == snapshot.epoch]
+            if edits:
+                played = await asyncio.to_thread(replay, snapshot, [edit.changes for edit in edits])
+                await self.ledger.note_undone(
+                    [(edit, lost) for edit, lost in zip(edits, played.lost, strict=True) if lost != edit.undone]
+                )
+            self._audited = _state(snapshot)
+
+    async def note_saves(self, state: ProjectState) -> None:
+        if state.unsaved is False:
+            await self.ledger.retire_epoch(state.epoch, state.counter, self._unfinished)
+        elif state.saved_counter:
+            await self.ledger.retire_epoch(state.epoch, state.saved_counter, self._unfinished)
+
+
+def _state(snapshot: Snapshot) -> tuple[str, int]:
+    return snapshot.epoch, snapshot.counter
+
+
+def _differs(change: Change, actual: Item | None) -> bool:
+    return bool(fields_not_held(change, actual)) if change.after and actual else bool(change.after or actual)

@@ -1,0 +1,158 @@
+"""The journal of change sets: what was sent, what landed, and what is not saved yet."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from sqlalchemy import ColumnElement, LargeBinary, bindparam, delete, insert, or_, select, type_coerce, update
+
+from ymm4d.storage.database import Database, Write
+from ymm4d.storage.documents import document_write
+from ymm4d.storage.schema import edits, jobs, pack, unpack, written_revisions
+from ymm4d.timeline.changes import Change
+from ymm4d.timeline.items import Item, Json
+from ymm4d.timeline.snapshot import Pin
+
+_PUT = insert(edits).prefix_with("OR REPLACE")
+_THIS = edits.c.commit_id == bindparam("this")
+_LAND = update(edits).where(_THIS)
+_MARK_UNDONE = update(edits).where(_THIS)
+_CONFIRM = update(edits).where(_THIS)
+_VOID = delete(edits).where(_THIS)
+_NOTE_WRITTEN = insert(written_revisions).prefix_with("OR REPLACE")
+_AT_RISK = edits.c.at_risk.is_(True)
+_NEEDS_REVIEW = (
+    select(edits.c.sequence)
+    .where(_AT_RISK, edits.c.scope == bindparam("scope"))
+    .where(or_(edits.c.epoch != bindparam("epoch"), edits.c.landed.is_(False)))
+    .limit(1)
+)
+# The bulky columns stay packed until they reach a worker thread.
+_EDITS = select(
+    *(
+        type_coerce(each, LargeBinary).label(each.name) if each.name in ("changes", "outcome") else each
+        for each in edits.c
+    )
+).order_by(edits.c.sequence)
+
+# Pruning such a job would take away the only record of work that a crash could still lose.
+HAS_EDITS_AT_RISK: ColumnElement[bool] = jobs.c.id.in_(select(edits.c.job_id).where(_AT_RISK))
+
+
+@dataclass(frozen=True)
+class Edit:
+    commit_id: str
+    job_id: str
+    name: str
+    scope: str
+    epoch: str
+    counter: int
+    changes: Sequence[Change]  # Once landed, each `after` is the item as read back.
+    outcome: Json  # The rest of the proposal, and what failed the read-back.
+    landed: bool = False
+    undone: Collection[str] = field(default_factory=list)
+
+    def standing_changes(self) -> list[Change]:
+        return [change for change in self.changes if change.item.id not in self.undone]
+
+
+class Ledger:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def note_sent(self, edit: Edit) -> None:
+        await self._database.write(await asyncio.to_thread(_sent_write, edit))
+
+    async def landing_writes(self, edit: Edit, pin: Pin) -> list[Write]:
+        """The landed edit with its documents, for one transaction."""
+        return await asyncio.to_thread(_landing_writes, edit, pin)
+
+    async def note_landed(self, edit: Edit, pin: Pin) -> None:
+        await self._database.write(*await self.landing_writes(edit, pin))
+
+    async def void(self, edit: Edit) -> None:
+        await self._database.write((_VOID, [{"this": edit.commit_id}]))
+
+    async def of_job(self, job_id: str) -> list[Edit]:
+        return await self._load(edits.c.job_id == job_id)
+
+    async def at_risk(self, pin: Pin) -> list[Edit]:
+        return await self._load(_AT_RISK, edits.c.scope == pin.key)
+
+    async def needs_review(self, pin: Pin, epoch: str) -> bool:
+        return bool(await self._database.read(_NEEDS_REVIEW, {"scope": pin.key, "epoch": epoch}))
+
+    async def confirm(self, confirmed: Sequence[Edit], epoch: str, counter: int) -> None:
+        """These edits were seen on the timeline in that state."""
+        rows = [{"this": edit.commit_id, "epoch": epoch, "counter": counter} for edit in confirmed]
+        await self._database.write((_CONFIRM, rows))
+
+    async def note_undone(self, undone: Sequence[tuple[Edit, Collection[str]]]) -> None:
+        rows = [{"this": edit.commit_id, "undone": sorted(item_ids)} for edit, item_ids in undone]
+        await self._database.write((_MARK_UNDONE, rows))
+
+    async def retire_epoch(self, epoch: str, up_to_counter: int, unfinished_jobs: Collection[str]) -> None:
+        """These edits were saved or given up, so they can no longer be lost. An unfinished job keeps its own."""
+        await self._retire(
+            edits.c.epoch == epoch,
+            edits.c.counter <= up_to_counter,
+            edits.c.landed.is_(True),
+            edits.c.job_id.not_in(list(unfinished_jobs)),
+        )
+
+    async def retire_jobs(self, job_ids: Collection[str]) -> None:
+        await self._retire(edits.c.job_id.in_(list(job_ids)))
+
+    async def move(self, old: Pin, new: Pin) -> None:
+        """Gives a project's edits to another project."""
+        await self._database.write((update(edits).where(edits.c.scope == old.key).values(scope=new.key), [{}]))
+
+    async def revisions_written(self, tags: Collection[str]) -> dict[str, list[str]]:
+        """For each tag, newest first."""
+        query = select(written_revisions).where(written_revisions.c.tag.in_(list(tags)))
+        revisions: dict[str, list[str]] = {}
+        for row in await self._database.read(query.order_by(written_revisions.c.written_at.desc())):
+            revisions.setdefault(row["tag"], []).append(row["revision"])
+        return revisions
+
+    async def _retire(self, *conditions: ColumnElement[bool]) -> None:
+        await self._database.write((update(edits).where(_AT_RISK, *conditions).values(at_risk=False), [{}]))
+
+    async def _load(self, *conditions: ColumnElement[bool]) -> list[Edit]:
+        rows = await self._database.read(_EDITS.where(*conditions))
+        return await asyncio.to_thread(lambda: [_edit(dict(row)) for row in rows]) if rows else []
+
+
+def _sent_write(edit: Edit) -> Write:
+    return _PUT, [{**vars(edit), **_packed(edit), "at_risk": bool(edit.changes)}]
+
+
+def _landing_writes(edit: Edit, pin: Pin) -> list[Write]:
+    now = time.time()
+    written = [
+        {"tag": change.after.tag, "revision": change.after.revision, "written_at": now}
+        for change in edit.changes
+        if change.after and change.after.persistent
+    ]
+    stored = [document_write(pin.project_key, *document) for document in edit.outcome["documents"]]
+    kept = {**edit.outcome, "documents": []}
+    row = {"this": edit.commit_id, "landed": True, "counter": edit.counter, **_packed(edit), "outcome": pack(kept)}
+    return [(_LAND, [row]), (_NOTE_WRITTEN, written), *stored]
+
+
+def _packed(edit: Edit) -> Json:
+    def item(each: Item | None) -> list[Any] | None:
+        return [each.data, each.handle, each.id] if each else None
+
+    changes = [[item(change.before), item(change.after)] for change in edit.changes]
+    return {"changes": pack(changes), "outcome": pack(edit.outcome)}
+
+
+def _edit(row: Json) -> Edit:
+    del row["sequence"], row["at_risk"]
+    changes = [Change(before and Item(*before), after and Item(*after)) for before, after in unpack(row["changes"])]
+    return Edit(**{**row, "changes": changes, "outcome": unpack(row["outcome"]), "undone": set(row["undone"])})

@@ -1,0 +1,254 @@
+"""A job's hold on its project: snapshots, voices and edits that happen exactly once."""
+
+from __future__ import annotations
+
+import asyncio
+import secrets
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from ymm4d.editors.port import CommitRefused, MadeVoice, ProjectState, VoiceSpec
+from ymm4d.errors import Interruption, Ymm4dError
+from ymm4d.faults import fault_point
+from ymm4d.jobs.context import JobContext
+from ymm4d.projects.keeper import Keeper
+from ymm4d.projects.ledger import Edit
+from ymm4d.projects.readback import as_landed
+from ymm4d.projects.voices import estimated_voices, journalled_voices
+from ymm4d.timeline.changes import Change, ChangeSet, applied, check
+from ymm4d.timeline.items import Json, make_tag
+from ymm4d.timeline.snapshot import Pin, Snapshot
+
+if TYPE_CHECKING:
+    from ymm4d.app import App
+
+_COMMIT_ATTEMPTS = 5
+RECOVERY_STEP = "recovery"
+
+
+@dataclass(frozen=True)
+class Proposal:
+    changes: ChangeSet
+    result: Json = field(default_factory=dict)  # Journalled with the changes, and given back once they land.
+    # The item whose summary, as it really landed, an `@edit` action adds to its reply.
+    subject_id: str | None = None
+    # By (kind, key). Stored under the project in the same transaction that records the landing.
+    documents: Mapping[tuple[str, str], Json] = field(default_factory=dict)
+    verify_code: str = "EDIT_VERIFY_FAILED"  # For a read-back that differs.
+
+
+@dataclass(frozen=True)
+class Committed:
+    changes: Sequence[Change]  # As read back, without those that changed nothing.
+    result: Json
+    subject_id: str | None
+
+
+Propose = Callable[[Snapshot], Awaitable[Proposal]]
+
+
+class Session:
+    """The real thing. `DryRun` has the same methods and changes nothing."""
+
+    dry_run = False
+
+    def __init__(self, app: App, keeper: Keeper, pin: Pin, job: JobContext | None) -> None:
+        self.app = app
+        self.keeper = keeper
+        self.editor = keeper.editor
+        self.pin = pin
+        self._job = job
+        self._reviewed_epoch: str | None = None
+        self._landed: dict[str, Edit] = {}
+        self._seed = job.id if job else secrets.token_hex(8)
+
+    @classmethod
+    async def of(cls, app: App, job: JobContext) -> Session:
+        """For a job that was pinned when it was submitted."""
+        assert job.job.subject is not None
+        pin = Pin(**job.job.subject)
+        return cls(app, await app.keeper(pin.editor), pin, job)
+
+    @property
+    def job(self) -> JobContext:
+        assert self._job is not None, "a dry run is not a job"
+        return self._job
+
+    def report(self, fraction: float, phase: str, message: str = "") -> None:
+        if self._job:
+            self._job.report(fraction, phase, message)
+
+    def new_tag(self, *seed: object) -> str:
+        """An id for an item that this job adds: the same each time the job runs, and different per `seed`."""
+        return make_tag(self._seed, *seed)
+
+    async def state(self) -> ProjectState:
+        """The editor's status, or an interruption while another project is open. Cheaper than a snapshot."""
+        state = await self.editor.status()
+        if state is None or state.pin.key != self.pin.key:
+            raise self._not_open(state.pin if state else None)
+        return state
+
+    async def snapshot(self) -> Snapshot:
+        """The pinned timeline as it is now, with this job's landed edits in it. Waits for lost edits."""
+        while True:
+            snapshot = await self.unchecked_snapshot()
+            if snapshot.epoch == self._reviewed_epoch:
+                return snapshot
+            await self._review(snapshot)
+
+    async def unchecked_snapshot(self) -> Snapshot:
+        try:
+            snapshot = await self.keeper.snapshot()
+        except Ymm4dError as error:
+            if error.code != "NO_TIMELINE":
+                raise
+            raise self._not_open(None) from None
+        if snapshot.pin.key != self.pin.key:
+            raise self._not_open(snapshot.pin)
+        return snapshot
+
+    async def voices(self, specs: Sequence[VoiceSpec], progress: tuple[float, float] = (0, 0.9)) -> list[MadeVoice]:
+        """Detached voices with their real lengths, each synthesised once per job. Progress moves over that span."""
+        return await journalled_voices(self.editor, self.job, specs, progress)
+
+    async def edit(self, name: str, propose: Propose) -> Committed:
+        """Commits what `propose` makes of the current timeline, once per job and `name`.
+
+        `propose` is called again if a person got in between, and not at all once the edit has landed.
+        """
+        for attempts_left in reversed(range(_COMMIT_ATTEMPTS)):
+            snapshot = await self.snapshot()
+            if name not in self._landed:
+                proposal = await propose(snapshot)
+                try:
+                    await self._commit(name, snapshot, await _checked(snapshot, proposal), proposal)
+                except (CommitRefused, Interruption):
+                    if not attempts_left:
+                        raise
+                    continue
+            break
+        return _verified(self._landed[name])
+
+    async def once(self, name: str, act: Callable[[], Awaitable[Json]]) -> Json:
+        """For what cannot be read back, such as a command: never repeated, even if its outcome is unknown."""
+        if name not in self.job.steps and f"{name} begun" in self.job.steps:
+            raise Ymm4dError(
+                "OUTCOME_UNKNOWN",
+                f"ymm4d was cut off during {name}, so it may or may not have happened. Look before repeating it.",
+                outcome_unknown=True,
+            )
+        if name not in self.job.steps:
+            await self.job.record(f"{name} begun")
+        return await self.job.step(name, act)
+
+    async def _commit(self, name: str, base: Snapshot, changes: ChangeSet, proposal: Proposal) -> None:
+        outcome = {
+            "result": proposal.result,
+            "subject_id": proposal.subject_id,
+            "verify_code": proposal.verify_code,
+            "documents": [[kind, key, value] for (kind, key), value in proposal.documents.items()],
+        }
+        edit = Edit(secrets.token_hex(12), self.job.id, name, self.pin.key, base.epoch, base.counter, changes, outcome)
+        ledger = self.keeper.ledger
+        async with self.keeper.committing:
+            self._reviewed_epoch = None  # Until this commit's fate is journalled, only a review can tell it.
+            await ledger.note_sent(edit)
+            fault_point("commit.journalled")
+            try:
+                read_back = await self.editor.commit(edit.commit_id, base, changes) if changes else []
+            except CommitRefused:
+                await ledger.void(edit)
+                raise
+            fault_point("commit.sent")
+            counter = (await self.state()).counter
+            edit = await asyncio.to_thread(as_landed, edit, read_back, counter)
+            await self.job.record(f"commit {name}", also=await ledger.landing_writes(edit, self.pin))
+            fault_point("commit.landed")
+            self.keeper.note_own_commit(base, counter)
+            self._landed[name] = edit
+            self._reviewed_epoch = base.epoch
+
+    async def _review(self, snapshot: Snapshot) -> None:
+        if losses := await self.keeper.losses(snapshot):
+            if losses.snapshot.pin.key != self.pin.key:
+                return
+            if finished := losses.job_ids(excluding=self.app.jobs.unfinished):
+                raise Interruption(
+                    "EDITS_LOST",
+                    f"The editor closed before the edits of {len(finished)} finished job(s) were saved. Call "
+                    "control/recover to put them back, or with discard:true to go on without them.",
+                    lost_job_ids=finished,
+                )
+            if self._job:
+                try:
+                    await self._record_recovery(await self.keeper.put_back(losses))
+                except CommitRefused:
+                    return
+        if self._job:
+            self._landed = {edit.name: edit for edit in await self.keeper.ledger.of_job(self._job.id) if edit.landed}
+        self._reviewed_epoch = snapshot.epoch
+
+    async def _record_recovery(self, recovery: Json) -> None:
+        earlier = self.job.steps.get(RECOVERY_STEP, {"put_back": []})["put_back"]
+        put_back = {row["item_id"]: row for row in earlier + recovery["put_back"]}
+        await self.job.record(RECOVERY_STEP, {**recovery, "put_back": list(put_back.values())})
+        if blocked := [row for row in recovery["conflicts"] if row["reason"] == "overlap"]:
+            raise Ymm4dError(
+                "EDIT_STATE_CONFLICT",
+                "The editor lost some of this job's edits, and other items are now in their place. Move those, "
+                "then send the edit again.",
+                conflicts=blocked,
+            )
+
+    def _not_open(self, found: Pin | None) -> Interruption:
+        needed = self.pin.path or "the untitled project"
+        same_file = found is not None and found.path == self.pin.path
+        advice = f"Select timeline {self.pin.timeline_id} of {needed}" if same_file else f"Open {needed}"
+        return Interruption(
+            "PROJECT_NOT_OPEN", f"{advice} in the {self.pin.editor} editor.", project_path=self.pin.path
+        )
+
+
+class DryRun(Session):
+    """Runs the same handler and the same checks on a copy of the timeline. Voices are estimated."""
+
+    dry_run = True
+    _copy: Snapshot | None = None
+
+    async def snapshot(self) -> Snapshot:
+        self._copy = self._copy or await super().snapshot()
+        return self._copy
+
+    async def voices(self, specs: Sequence[VoiceSpec], progress: tuple[float, float] = (0, 0.9)) -> list[MadeVoice]:
+        return await estimated_voices(self.editor, specs, (await self.snapshot()).video.fps)
+
+    async def edit(self, name: str, propose: Propose) -> Committed:
+        snapshot = await self.snapshot()
+        proposal = await propose(snapshot)
+        changes = await _checked(snapshot, proposal)
+        self._copy = applied(snapshot, changes)
+        return Committed(changes, proposal.result, proposal.subject_id)
+
+
+async def _checked(snapshot: Snapshot, proposal: Proposal) -> list[Change]:
+    def checked() -> list[Change]:
+        changes = [change for change in proposal.changes if not change.is_empty()]
+        check(snapshot, changes)
+        return changes
+
+    return await asyncio.to_thread(checked)
+
+
+def _verified(edit: Edit) -> Committed:
+    outcome = edit.outcome
+    if mismatches := outcome["mismatches"]:
+        raise Ymm4dError(
+            outcome["verify_code"],
+            f"The editor accepted the edit, but {len(mismatches)} item(s) read back differently. `mismatches` has "
+            "the actual values; control/revert undoes the rest.",
+            verified=False,
+            mismatches=mismatches,
+        )
+    return Committed(edit.changes, outcome["result"], outcome["subject_id"])

@@ -1,0 +1,44 @@
+"""Voices for a job, each synthesised once."""
+
+import asyncio
+import math
+from collections.abc import Sequence
+
+from ymm4d.editors.port import Editor, ItemSpec, MadeVoice, VoiceSpec
+from ymm4d.jobs.context import JobContext
+from ymm4d.timeline.items import Item, digest
+
+_CHARACTERS_PER_SECOND = 5
+
+
+async def journalled_voices(
+    editor: Editor, job: JobContext, specs: Sequence[VoiceSpec], progress: tuple[float, float]
+) -> list[MadeVoice]:
+    names = [f"voice {digest(vars(spec))[:16]}" for spec in specs]
+    due = {name: spec for name, spec in zip(names, specs, strict=True) if name not in job.steps}
+    total, (low, high) = len(set(names)), progress
+    # The journal is written while the next voice is made.
+    records: list[asyncio.Task[None]] = []
+    try:
+        pending = iter(due)
+        if due:
+            async for voice in editor.make_voices(list(due.values())):
+                step = {"item": voice.item.data, "length_source": voice.length_source}
+                records.append(asyncio.create_task(job.record(next(pending), step)))
+                done = total - len(due) + len(records)
+                job.report(low + (high - low) * done / total, "voices", f"{done} of {total} voices")
+    finally:
+        await asyncio.gather(*records)
+    return [MadeVoice(Item(job.steps[name]["item"]), job.steps[name]["length_source"]) for name in names]
+
+
+async def estimated_voices(editor: Editor, specs: Sequence[VoiceSpec], fps: int) -> list[MadeVoice]:
+    items = await editor.make_items([ItemSpec("VoiceItem", spec.text, character=spec.character) for spec in specs])
+    return [
+        MadeVoice(item.changed({"Length": estimated_frames(spec.text, _CHARACTERS_PER_SECOND, fps)}), "estimated")
+        for item, spec in zip(items, specs, strict=True)
+    ]
+
+
+def estimated_frames(text: str, characters_per_second: float, fps: int) -> int:
+    return math.ceil(max(1, len(text) / characters_per_second) * fps)

@@ -1,0 +1,147 @@
+"""SQLite with one writer and group commit."""
+
+from __future__ import annotations
+
+import asyncio
+import sqlite3
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import URL, Executable, RowMapping
+from sqlalchemy.exc import DBAPIError, IntegrityError
+from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
+
+from ymm4d.errors import Ymm4dError
+from ymm4d.storage.migrate import migrate
+
+Parameters = Mapping[str, Any]
+# A statement with the rows to run it for. Statements built once, at module level, are batched across writers.
+Write = tuple[Executable, Sequence[Parameters]]
+_Pending = tuple[Sequence[Write], asyncio.Future[None]]
+
+_PRAGMAS = (
+    "journal_mode=WAL",
+    "synchronous=FULL",
+    "foreign_keys=ON",
+    "busy_timeout=5000",
+    "journal_size_limit=16777216",
+)
+
+
+class AlreadyStored(Exception):
+    """A write broke a constraint, and nothing of it was kept."""
+
+
+class StorageFailed(Ymm4dError):
+    """The database could not be read or written."""
+
+
+class Database:
+    def __init__(self, path: Path, engine: AsyncEngine, writer: AsyncConnection, reader: AsyncConnection) -> None:
+        self._path = path
+        self._engine = engine
+        self._writer = writer
+        self._reader = reader
+        self._reading = asyncio.Lock()
+        self._pending: list[_Pending] = []
+        self._flushing: asyncio.Task[None] | None = None
+
+    @classmethod
+    async def open(cls, path: Path, backups: Path) -> Database:
+        await asyncio.to_thread(migrate, path, backups)
+        # The driver's own transactions lose updates, so it autocommits and the writer says BEGIN IMMEDIATE.
+        engine = create_async_engine(URL.create("sqlite+aiosqlite", database=str(path)), isolation_level="AUTOCOMMIT")
+        writer, reader = await engine.connect(), await engine.connect()
+        for pragma in _PRAGMAS:
+            await writer.exec_driver_sql(f"PRAGMA {pragma}")
+        return cls(path, engine, writer, reader)
+
+    async def close(self) -> None:
+        if self._flushing:
+            await self._flushing
+        async with self._reading:
+            await self._reader.close()
+        await self._writer.close()
+        await self._engine.dispose()
+
+    def write(self, *writes: Write) -> asyncio.Future[None]:
+        """Queues one transaction, durable once the future is done. Cancelling the future does not stop it."""
+        done: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        self._pending.append((writes, done))
+        if not self._flushing:
+            self._flushing = asyncio.create_task(self._flush())
+        return done
+
+    async def read(self, query: Executable, parameters: Parameters | None = None) -> Sequence[RowMapping]:
+        # A cancelled query would invalidate the shared connection.
+        return await asyncio.shield(self._read(query, parameters))
+
+    async def _read(self, query: Executable, parameters: Parameters | None) -> Sequence[RowMapping]:
+        async with self._reading:
+            try:
+                return (await self._reader.execute(query, parameters)).mappings().all()
+            except DBAPIError as error:
+                raise self._explain(error) from error
+
+    async def _flush(self) -> None:
+        while self._pending:
+            group, self._pending = self._pending, []
+            await self._commit(group)
+        self._flushing = None
+
+    async def _commit(self, group: Sequence[_Pending]) -> None:
+        failure: Exception | None = None
+        try:
+            await self._transact(_batched([writes for writes, _ in group]))
+        except Exception as error:
+            if len(group) > 1:  # One writer's failure must not fail the others.
+                for pending in group:
+                    await self._commit([pending])
+                return
+            failure = self._explain(error)
+        for _, done in group:
+            if done.cancelled():
+                continue
+            if failure:
+                done.set_exception(failure)
+            else:
+                done.set_result(None)
+
+    async def _transact(self, writes: Sequence[Write]) -> None:
+        driver = (await self._writer.get_raw_connection()).driver_connection
+        assert driver is not None
+        await driver.execute("BEGIN IMMEDIATE")
+        try:
+            for statement, rows in writes:
+                await self._writer.execute(statement, rows)
+            await driver.commit()
+        except Exception:
+            await driver.rollback()
+            raise
+
+    def _explain(self, error: Exception) -> Exception:
+        if isinstance(error, IntegrityError):
+            return AlreadyStored(str(error.orig))
+        cause = error.orig if isinstance(error, DBAPIError) else error
+        if not isinstance(cause, sqlite3.Error):
+            return error
+        if getattr(cause, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL:
+            message = f"The disk that holds {self._path} is full. Free some space, then try again."
+            return StorageFailed("DISK_FULL", message, retryable=True)
+        message = f"{self._path}: {cause}. Check that disk, and run `ymm4d doctor`."
+        return StorageFailed("DATABASE_FAILED", message, retryable=True)
+
+
+def _batched(transactions: Sequence[Sequence[Write]]) -> list[Write]:
+    """Merges neighbouring transactions of one shape, so that each statement runs once for all their rows."""
+    batch: list[tuple[Executable, list[Parameters]]] = []
+    shape: list[int] = []
+    for writes in transactions:
+        next_shape = [id(statement) for statement, _ in writes]
+        if next_shape != shape:
+            shape = next_shape
+            batch += [(statement, []) for statement, _ in writes]
+        for index, (_, rows) in enumerate(writes, len(batch) - len(writes)):
+            batch[index][1].extend(rows)
+    return [(statement, rows) for statement, rows in batch if rows]

@@ -1,0 +1,56 @@
+"""Durable JSON values that outlive their jobs: plans, checkpoints, QA history."""
+
+import asyncio
+import time
+from typing import Any
+
+from sqlalchemy import bindparam, delete, insert, literal, select
+
+from ymm4d.storage.database import Database, Write
+from ymm4d.storage.schema import documents, pack
+
+_PUT = insert(documents).prefix_with("OR REPLACE")
+_OF_KIND = (documents.c.scope == bindparam("scope"), documents.c.kind == bindparam("kind"))
+_HAS_KEY = documents.c.key == bindparam("key")
+_GET = select(documents.c.value).where(*_OF_KIND, _HAS_KEY)
+_KEYS = select(documents.c.key).where(*_OF_KIND).order_by(documents.c.updated_at.desc())
+_DELETE = delete(documents).where(*_OF_KIND, _HAS_KEY)
+
+
+class Documents:
+    """A project's scope is its `Pin.project_key`, and `save_as` copies it. The scope "" belongs to no project.
+
+    Users keep these across releases: give each value a version, and go on reading the older ones.
+    """
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def get(self, scope: str, kind: str, key: str) -> Any:
+        rows = await self._database.read(_GET, {"scope": scope, "kind": kind, "key": key})
+        return rows[0]["value"] if rows else None
+
+    async def keys(self, scope: str, kind: str) -> list[str]:
+        """Newest first."""
+        return [row["key"] for row in await self._database.read(_KEYS, {"scope": scope, "kind": kind})]
+
+    async def put(self, scope: str, kind: str, key: str, value: object) -> None:
+        await self._database.write(await asyncio.to_thread(document_write, scope, kind, key, value))
+
+    async def delete(self, scope: str, kind: str, key: str) -> None:
+        await self._database.write((_DELETE, [{"scope": scope, "kind": kind, "key": key}]))
+
+    async def copy_scope(self, source: str, target: str, *, keep_existing: bool = False) -> None:
+        """Makes `target` hold what `source` holds."""
+        if source == target:
+            return
+        copies = select(literal(target), *list(documents.c)[1:]).where(documents.c.scope == source)
+        await self._database.write(
+            (delete(documents).where(documents.c.scope == target), [] if keep_existing else [{}]),
+            (insert(documents).prefix_with("OR IGNORE").from_select(list(documents.c), copies), [{}]),
+        )
+
+
+def document_write(scope: str, kind: str, key: str, value: object) -> Write:
+    """For storing a document in the same transaction as something else."""
+    return _PUT, [{"scope": scope, "kind": kind, "key": key, "updated_at": time.time(), "value": pack(value)}]

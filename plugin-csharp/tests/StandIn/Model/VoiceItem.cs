@@ -1,0 +1,156 @@
+using System.Collections.Immutable;
+using System.Runtime.Serialization;
+using Newtonsoft.Json;
+using Newtonsoft.Json.Linq;
+using StandIn;
+using YukkuriMovieMaker.Commons;
+using YukkuriMovieMaker.Plugin.Effects;
+using YukkuriMovieMaker.Plugin.Tachie;
+using YukkuriMovieMaker.Plugin.Voice;
+
+namespace YukkuriMovieMaker.Project.Items;
+
+public enum JimakuVisibility { UseCharacterSetting, Custom, Hidden }
+
+/// <summary>
+/// It sounds as its temporary file, or without one as its cache. JSON does not carry the file, and no bare
+/// write to a property synthesises or replaces it.
+/// </summary>
+public sealed class VoiceItem() : PlacedItem, ICharacterItem, ISoundItem
+{
+    string? voicedAs;
+
+    public VoiceItem(Character character) : this()
+    {
+        Character = character;
+        VoiceParameter = Json.Json.GetClone(character.VoiceParameter);
+        (AdditionalTime, PlaybackRate) = (character.AdditionalTime, character.PlaybackRate);
+        (BasePoint, Style, StyleColor) = (character.BasePoint, character.Style, character.StyleColor);
+        Volume.CopyFrom(character.Volume);
+        // As in every saved project, the subtitle's X and Y change places.
+        X.CopyFrom(character.Y);
+        Y.CopyFrom(character.X);
+    }
+
+    public string? CharacterName { get; set => Set(ref field, value); }
+
+    [JsonIgnore]
+    public Character? Character
+    {
+        get;
+        set
+        {
+            Set(ref field, value);
+            CharacterName = value?.Name ?? CharacterName;
+        }
+    }
+
+    public string Serif { get; set => Set(ref field, value); } = "";
+    public string? Hatsuon { get; set => Set(ref field, value); } = "";
+    public IVoicePronounce? Pronounce { get; set => Set(ref field, value); }
+    public JArray? LipSyncFrames { get; set => Set(ref field, value); }
+    public TimeSpan VoiceLength { get; set => Set(ref field, value); }
+    public byte[]? VoiceCache { get; set => Set(ref field, value); }
+    public IVoiceParameter? VoiceParameter { get; set => Set(ref field, value); }
+    public double AdditionalTime { get; set => Set(ref field, value); } = 0.3;
+    public double VoiceFadeIn { get; set => Set(ref field, value); }
+    public double VoiceFadeOut { get; set => Set(ref field, value); }
+    public bool IsWaveformEnabled { get; set => Set(ref field, value); }
+    public Animation Volume { get; } = new(50, 0);
+    public Animation Pan { get; } = new(0, -100, 100);
+    public bool EchoIsEnabled { get; set => Set(ref field, value); }
+    public double EchoInterval { get; set => Set(ref field, value); } = 0.1;
+    public double EchoAttenuation { get; set => Set(ref field, value); } = 40;
+    public ImmutableList<IAudioEffect> AudioEffects { get; set => Set(ref field, value); } = [];
+    public JimakuVisibility JimakuVisibility { get; set => Set(ref field, value); }
+    public double JimakuFadeIn { get; set => Set(ref field, value); }
+    public double JimakuFadeOut { get; set => Set(ref field, value); }
+    public ImmutableList<TextDecoration> Decorations { get; set => Set(ref field, value); } = [];
+    public string Font { get; set => Set(ref field, value); } = "メイリオ";
+    public Animation FontSize { get; } = new(45, 1);
+    public Animation LineHeight2 { get; } = new(100);
+    public Animation LetterSpacing2 { get; } = new(0);
+    public string WordWrap { get; set => Set(ref field, value); } = "NoWrap";
+    public Animation MaxWidth { get; } = new(1920, 1);
+    public string BasePoint { get; set => Set(ref field, value); } = "CenterCenter";
+    public string FontColor { get; set => Set(ref field, value); } = "#FFFFFFFF";
+    public string Style { get; set => Set(ref field, value); } = "Normal";
+    public string StyleColor { get; set => Set(ref field, value); } = "#FF000000";
+    public bool Bold { get; set => Set(ref field, value); }
+    public bool Italic { get; set => Set(ref field, value); }
+    public bool Underline { get; set => Set(ref field, value); }
+    public bool Strikethrough { get; set => Set(ref field, value); }
+    public bool IsTrimEndSpace { get; set => Set(ref field, value); }
+    public bool IsDevidedPerCharacter { get; set => Set(ref field, value); }
+    public double DisplayInterval { get; set => Set(ref field, value); }
+    public string DisplayDirection { get; set => Set(ref field, value); } = "FromFirst";
+    public double HideInterval { get; set => Set(ref field, value); }
+    public string HideDirection { get; set => Set(ref field, value); } = "FromFirst";
+    public ImmutableList<IVideoEffect> JimakuVideoEffects { get; set => Set(ref field, value); } = [];
+    public ITachieFaceParameter? TachieFaceParameter { get; set => Set(ref field, value); }
+    public ImmutableList<IVideoEffect> TachieFaceEffects { get; set => Set(ref field, value); } = [];
+    [JsonIgnore] public Animation JimakuX => Y;
+    [JsonIgnore] public Animation JimakuY => X;
+    [JsonIgnore] public string? FilePath { get; private set => Set(ref field, value); }
+    [JsonIgnore] public override TimeSpan ContentLength => VoiceLength;
+    [JsonIgnore] public bool IsVoiceChanged => voicedAs != Voicing;
+
+    bool ISoundItem.IsLooped => false;
+    Wave? ISoundItem.Sound => FilePath is null ? Wave.OfCache(VoiceCache) : Wave.OfMedia(FilePath);
+    int Speed => (VoiceParameter as VoiceParameterBase)?.Speed ?? 100;
+    string Voicing => $"{CharacterName}/{Speed}/{Hatsuon}";
+
+    /// <summary>Looks finished, but has no audio and the default length.</summary>
+    public static Task<VoiceItem> CreateVoiceItemAsync(
+        Character character, string serif, IEnumerable<TextDecoration> decorations, string hatsuon) =>
+        Task.FromResult(new VoiceItem(character) { Serif = serif, Decorations = [.. decorations], Hatsuon = hatsuon });
+
+    public void ClearVoiceCache() => (VoiceCache, FilePath) = (null, null);
+
+    public async Task CreateVoiceFileAsync()
+    {
+        if (FilePath is not null || string.IsNullOrEmpty(Hatsuon))
+            return;
+        var wave = Wave.OfCache(VoiceCache);
+        if (wave is null)
+        {
+            wave = await VoiceEngine.Speak(Character, Serif, Hatsuon, Speed);
+            if (wave is null)
+                return;
+            VoiceCache = Switches.Current.VoiceCache ? wave.ToCache() : null;
+            Pronounce = new Voice.AquesTalkVoicePronounce();
+        }
+        (FilePath, VoiceLength, voicedAs) = (VoiceEngine.WriteTemporaryFile(wave), wave.Duration, Voicing);
+    }
+
+    public override async ValueTask EndEditAsync()
+    {
+        if (IsVoiceChanged)
+        {
+            ClearVoiceCache();
+            VoiceLength = TimeSpan.Zero;
+        }
+        await CreateVoiceFileAsync();
+    }
+
+    internal async Task SerifToHatsuonAsync()
+    {
+        await Task.Yield();
+        Hatsuon = VoiceEngine.Read(Serif);
+    }
+
+    // A cache is believed, whatever words it was made from.
+    [OnDeserialized]
+    void TrustCache(StreamingContext context) => voicedAs = Voicing;
+}
+
+static class ItemEx
+{
+    public static void ResetLength(this IItem item, VideoInfo videoInfo, bool isKeepingEnd)
+    {
+        var source = (BaseItem)item;
+        var seconds = source.ContentLength.TotalSeconds * 100 / source.PlaybackRate;
+        if (seconds > 0)
+            item.Length = Math.Max(1, (int)Math.Round((seconds + ((item as VoiceItem)?.AdditionalTime ?? 0)) * videoInfo.FPS));
+    }
+}

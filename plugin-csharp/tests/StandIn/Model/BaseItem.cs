@@ -51,6 +51,9 @@ public abstract class BaseItem : UndoRedoable, IItem
         return clone;
     }
 
+    /// <summary>The copy that splitting and pasting make.</summary>
+    internal virtual BaseItem Duplicate() => (BaseItem)GetClone();
+
     public void SetFPS(int fps)
     {
         Fps = fps;
@@ -64,7 +67,7 @@ public abstract class BaseItem : UndoRedoable, IItem
     /// <summary>Both halves are new objects, and both keep the Remark.</summary>
     public (IItem, IItem) Split(int length)
     {
-        var (left, right) = ((BaseItem)GetClone(), (BaseItem)GetClone());
+        var (left, right) = (Duplicate(), Duplicate());
         left.Length = length;
         (right.Frame, right.Length) = (Frame + length, Length - length);
         right.ContentOffset += TimeSpan.FromSeconds((double)length / Fps * PlaybackRate / 100);

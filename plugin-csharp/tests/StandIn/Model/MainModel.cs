@@ -91,7 +91,7 @@ sealed class MainModel : Bindable
         foreach (var item in ItemsOf<ICharacterItem>(project.Timelines))
             item.Character = cast.Characters.Find(known => known.Name == item.CharacterName) ?? new() { Name = item.CharacterName ?? "" };
         foreach (var voice in ItemsOf<VoiceItem>(project.Timelines))
-            await voice.CreateVoiceFileAsync();
+            await voice.EndEditAsync();
         foreach (var timeline in project.Timelines)
         {
             timeline.Items.ForEach(item => item.SetFPS(timeline.VideoInfo.FPS));

@@ -13,8 +13,8 @@ namespace YukkuriMovieMaker.Project.Items;
 public enum JimakuVisibility { UseCharacterSetting, Custom, Hidden }
 
 /// <summary>
-/// It sounds as its temporary file, or without one as its cache. JSON does not carry the file, and no bare
-/// write to a property synthesises or replaces it.
+/// It sounds as its temporary file. JSON does not carry that file, so a clone is silent until one is made from
+/// its cache. No bare write to a property synthesises or replaces the file.
 /// </summary>
 public sealed class VoiceItem() : PlacedItem, ICharacterItem, ISoundItem
 {
@@ -96,7 +96,7 @@ public sealed class VoiceItem() : PlacedItem, ICharacterItem, ISoundItem
     [JsonIgnore] public bool IsVoiceChanged => voicedAs != Voicing;
 
     bool ISoundItem.IsLooped => false;
-    Wave? ISoundItem.Sound => FilePath is null ? Wave.OfCache(VoiceCache) : Wave.OfMedia(FilePath);
+    Wave? ISoundItem.Sound => Wave.OfMedia(FilePath);
     int Speed => (VoiceParameter as VoiceParameterBase)?.Speed ?? 100;
     string Voicing => $"{CharacterName}/{Speed}/{Hatsuon}";
 
@@ -109,18 +109,27 @@ public sealed class VoiceItem() : PlacedItem, ICharacterItem, ISoundItem
 
     public async Task CreateVoiceFileAsync()
     {
-        if (FilePath is not null || string.IsNullOrEmpty(Hatsuon))
+        if (string.IsNullOrEmpty(Hatsuon) || await VoiceEngine.Speak(Character, Serif, Hatsuon, Speed) is not { } wave)
             return;
-        var wave = Wave.OfCache(VoiceCache);
-        if (wave is null)
-        {
-            wave = await VoiceEngine.Speak(Character, Serif, Hatsuon, Speed);
-            if (wave is null)
-                return;
-            VoiceCache = Switches.Current.VoiceCache ? wave.ToCache() : null;
-            Pronounce = new Voice.AquesTalkVoicePronounce();
-        }
-        (FilePath, VoiceLength, voicedAs) = (VoiceEngine.WriteTemporaryFile(wave), wave.Duration, Voicing);
+        VoiceCache = Switches.Current.VoiceCache ? wave.ToCache() : null;
+        Pronounce = new Voice.AquesTalkVoicePronounce();
+        SoundAs(wave);
+    }
+
+    internal async Task CreateVoiceFileFromCacheAsync()
+    {
+        await Task.Yield();
+        if (Wave.OfCache(VoiceCache) is { } wave)
+            SoundAs(wave);
+    }
+
+    void SoundAs(Wave wave) => (FilePath, VoiceLength, voicedAs) = (VoiceEngine.WriteTemporaryFile(wave), wave.Duration, Voicing);
+
+    internal override BaseItem Duplicate()
+    {
+        var copy = (VoiceItem)base.Duplicate();
+        copy.FilePath = FilePath;
+        return copy;
     }
 
     public override async ValueTask EndEditAsync()
@@ -130,7 +139,8 @@ public sealed class VoiceItem() : PlacedItem, ICharacterItem, ISoundItem
             ClearVoiceCache();
             VoiceLength = TimeSpan.Zero;
         }
-        await CreateVoiceFileAsync();
+        if (FilePath is null)
+            await (VoiceCache is null or [] ? CreateVoiceFileAsync() : CreateVoiceFileFromCacheAsync());
     }
 
     internal async Task SerifToHatsuonAsync()

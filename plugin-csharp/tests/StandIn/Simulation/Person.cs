@@ -85,7 +85,7 @@ sealed class Person(MainViewModel main)
 
     public void Split(int layer, int frame) => Edit(layer, frame, item => Timeline.Split([item], frame));
 
-    public void Paste(int layer, int frame, int toLayer, int toFrame) => Edit(layer, frame, item => Timeline.TryAddItems([item.GetClone()], toFrame, toLayer));
+    public void Paste(int layer, int frame, int toLayer, int toFrame) => Edit(layer, frame, item => Timeline.TryAddItems([((BaseItem)item).Duplicate()], toFrame, toLayer));
 
     public void Delete(int layer, int frame) => Edit(layer, frame, item => Timeline.DeleteItems([item]));
 

@@ -10,7 +10,7 @@ namespace StandIn;
 /// A frame as eight horizontal bands. Each visible item colours the band of its layer by a hash of its content.
 /// The right quarter of a coloured band shows the frame number in binary. An empty frame is black.
 /// </summary>
-sealed record Picture(int Width, int Height, int Frame, uint[] Bands)
+public sealed record Picture(int Width, int Height, int Frame, uint[] Bands)
 {
     const int BandCount = 8;
     const int FrameBits = 16;

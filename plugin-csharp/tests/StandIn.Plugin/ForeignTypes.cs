@@ -1,7 +1,6 @@
 using System.Collections.Concurrent;
 using System.Reflection;
 using System.Reflection.Emit;
-using System.Text.RegularExpressions;
 using Newtonsoft.Json;
 using Newtonsoft.Json.Serialization;
 using YukkuriMovieMaker.Plugin.Effects;
@@ -16,35 +15,25 @@ namespace StandIn;
 /// Makes an empty class for each type that a project file names and the stand-in lacks, as if its plugin were
 /// installed. Its fields survive as unknown fields. A type that no file has named stays unknown.
 /// </summary>
-sealed partial class ForeignTypes : DefaultSerializationBinder
+sealed class ForeignTypes : DefaultSerializationBinder
 {
     static readonly ConcurrentDictionary<string, Type> Made = new();
     static readonly Dictionary<string, ModuleBuilder> Modules = [];
-    [ThreadStatic] static JsonReader? loading;
 
     static ForeignTypes() => AppDomain.CurrentDomain.TypeResolve += (_, wanted) => Made.GetValueOrDefault(wanted.Name)?.Assembly;
 
     public static IEnumerable<Type> All => Made.Values;
 
-    public static T InstallFrom<T>(JsonReader reader, string text, Func<T> load)
+    public static void InstallFrom(string json)
     {
-        loading = reader;
-        try
-        {
-            var loaded = load();
-            // Types inside unknown fields never reach the binder.
-            foreach (Match named in TypeName().Matches(text))
-                _ = Find(named.Groups[1].Value) ?? Make(named.Groups[2].Value, named.Groups[1].Value, typeof(UndoRedoable));
-            return loaded;
-        }
-        finally
-        {
-            loading = null;
-        }
+        using var reader = new JsonTextReader(new StringReader(json));
+        while (reader.Read())
+            if (reader is { TokenType: JsonToken.PropertyName, Value: "$type" }
+                && reader.ReadAsString()!.Split(", ") is [var type, var assembly, ..] && Find(type) is null)
+                Make(assembly, type, BaseAt(reader.Path));
     }
 
-    public override Type BindToType(string? assemblyName, string typeName) => Find(typeName)
-        ?? (loading is null ? base.BindToType(assemblyName, typeName) : Make(assemblyName!, typeName, BaseAt(loading.Path)));
+    public override Type BindToType(string? assemblyName, string typeName) => Find(typeName) ?? base.BindToType(assemblyName, typeName);
 
     static Type? Find(string name) => Made.GetValueOrDefault(name)
         ?? Assembly.GetEntryAssembly()!.GetType(name) ?? typeof(ForeignTypes).Assembly.GetType(name);
@@ -73,9 +62,4 @@ sealed partial class ForeignTypes : DefaultSerializationBinder
             return Made.GetOrAdd(typeName, _ => module.DefineType(typeName, TypeAttributes.Public, baseType).CreateType());
         }
     }
-
-    [GeneratedRegex("""
-        "\$type": ?"([\w.]+), ([\w.]+)"
-        """)]
-    private static partial Regex TypeName();
 }

@@ -36,7 +36,7 @@ public static class Json
 
     internal static T? LoadInstallingTypes<T>(string text)
     {
-        using var reader = new JsonTextReader(new StringReader(text));
-        return ForeignTypes.InstallFrom(reader, text, () => JsonSerializer.Create(Settings).Deserialize<T>(reader));
+        ForeignTypes.InstallFrom(text);
+        return LoadFromText<T>(text);
     }
 }

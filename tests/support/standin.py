@@ -273,5 +273,5 @@ class StandIn:
 def stand_in(home, tmp_path):
     """Started with an empty 320x180, 30 fps project, saved as `stand_in.project`."""
     with StandIn(home.root) as host:
-        host.project = write_project(tmp_path / "動画.ymmp")
+        host.project = write_project(tmp_path / "stand-in.ymmp")
         yield host.start(host.project)

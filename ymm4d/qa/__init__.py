@@ -1,0 +1,1 @@
+"""Judging rendered pictures and finished files, and deciding whether to go on repairing."""

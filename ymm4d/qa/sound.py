@@ -1,0 +1,94 @@
+"""The faults in a sound, judged from its measurements."""
+
+import math
+from collections.abc import Iterator
+
+from ymm4d.media.measure_sound import QUIET_LEVEL, SoundMeasurements
+from ymm4d.timeline.issues import error, warning
+from ymm4d.timeline.items import Json
+from ymm4d.timeline.spans import Coverage, total_length
+
+_CLIPPED_RUN_SECONDS = 0.005
+_CLIPPED_SHARE = 0.001
+_SIDES = ("left", "right")
+
+
+def sound_facts(sound: SoundMeasurements) -> Json:
+    return {
+        "sampleRate": sound.sample_rate,
+        "channels": len(sound.channels),
+        "peak": round(sound.peak, 6),
+        "rms": round(sound.rms, 6),
+        "loudnessLufs": None if sound.loudness_lufs is None else round(sound.loudness_lufs, 2),
+        "truePeakDbtp": None if sound.true_peak_dbtp is None else round(sound.true_peak_dbtp, 2),
+    }
+
+
+def sound_issues(sound: SoundMeasurements, min_silence_seconds: float) -> list[Json]:
+    return [
+        *_silence(sound, min_silence_seconds),
+        *_clipping(sound),
+        *_whole_file_faults(sound),
+        *_dropouts(sound, min_silence_seconds),
+    ]
+
+
+def seconds_range(start: float, end: float) -> Json:
+    return {"startSeconds": round(start, 4), "endSeconds": round(end, 4)}
+
+
+def _silence(sound: SoundMeasurements, min_seconds: float) -> Iterator[Json]:
+    silences = sound.silences(min_seconds)
+    for start, end in silences:
+        message = f"There is no sound for {end - start:.2f} s. Add music or close the gap."
+        yield error("LONG_SILENCE", message, **seconds_range(start, end))
+    if not silences and sound.peak <= QUIET_LEVEL:
+        message = "The whole file is silent. Check the volumes, and that the voices have sound."
+        yield error("AUDIO_SILENT", message, **seconds_range(0, sound.seconds))
+
+
+def _clipping(sound: SoundMeasurements) -> Iterator[Json]:
+    rate = sound.sample_rate
+    widespread = any(channel.clipped_samples > sound.samples * _CLIPPED_SHARE for channel in sound.channels)
+    for burst in sound.clipping:
+        if widespread or burst.peak > 1 or burst.longest_run >= math.ceil(_CLIPPED_RUN_SECONDS * rate):
+            yield error(
+                "AUDIO_CLIPPING",
+                "The sound reaches full scale and distorts. Lower the volume of what plays here.",
+                peak=round(burst.peak, 6),
+                **seconds_range(burst.start / rate, burst.end / rate),
+            )
+
+
+def _whole_file_faults(sound: SoundMeasurements) -> Iterator[Json]:
+    whole = seconds_range(0, sound.seconds)
+    if sound.invalid_samples:
+        message = f"{sound.invalid_samples} samples are not numbers. Make the file again."
+        yield error("AUDIO_SAMPLES_INVALID", message, **whole)
+    for index, channel in enumerate(sound.channels):
+        if abs(channel.mean) > max(0.1, channel.rms / 2):
+            message = f"The wave is off centre by {channel.mean:.2f}. Filter the source with a high-pass."
+            yield warning("DC_OFFSET", message, channel=index, **whole)
+    if len(sound.channels) != 2:
+        return
+    quieter, louder = sorted(sound.channels, key=lambda channel: channel.rms)
+    if louder.rms > max(0.01, 4 * quieter.rms):
+        index = sound.channels.index(quieter)
+        message = f"The {_SIDES[index]} channel is far quieter than the other. Check Pan and the source."
+        yield warning("CHANNEL_IMBALANCE", message, channel=index, **whole)
+    varied = all(channel.rms**2 - channel.mean**2 > 0.0001 for channel in sound.channels)
+    if varied and sound.correlation is not None and sound.correlation < -0.95:
+        message = "Left and right cancel out, so a mono speaker plays nothing. Invert one channel of the source."
+        yield warning("CHANNEL_PHASE_INVERSION", message, correlation=round(sound.correlation, 3), **whole)
+
+
+def _dropouts(sound: SoundMeasurements, min_seconds: float) -> Iterator[Json]:
+    """One side is silent for part of the file while the other clearly plays."""
+    if len(sound.channels) != 2:
+        return
+    rate, faint = sound.sample_rate, Coverage(sound.faint)
+    for index, channel in enumerate(sound.channels):
+        for start, end in channel.quiet:
+            if end - start < sound.samples and total_length(faint.holes(start, end)) >= min_seconds * rate:
+                message = f"The {_SIDES[index]} channel drops out while the other plays. Check Pan and the source."
+                yield warning("CHANNEL_DROPOUT", message, channel=index, **seconds_range(start / rate, end / rate))

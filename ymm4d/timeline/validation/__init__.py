@@ -1,0 +1,1 @@
+"""What is wrong with a timeline, each fault with a call that mends it."""

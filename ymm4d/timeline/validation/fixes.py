@@ -1,0 +1,36 @@
+"""Issues about items, and their fixes: whole arguments for ymm4_interact, which are refused once stale."""
+
+from collections.abc import Sequence
+
+from ymm4d.timeline.items import Item, Json
+
+
+def about(items: Sequence[Item], start: int, end: int, fix: Json | None) -> Json:
+    details: Json = {"item_ids": [item.id for item in items], "frame_range": [start, end]}
+    if fix is None:
+        return details
+    return details | {"suggested_fix": fix} | ({"fix_deletes_item": True} if fix["sub_action"] == "delete" else {})
+
+
+def edit_call(sub_action: str, **arguments: object) -> Json:
+    return {"action": "edit_item", "sub_action": sub_action, **arguments}
+
+
+def set_values(item: Item, values: Json) -> Json:
+    if len(values) > 1:
+        return _on_item("property", item, values=values)
+    [(prop, value)] = values.items()
+    return _on_item("property", item, prop=prop, value=value)
+
+
+def lengthen(item: Item, length: int) -> Json:
+    """Whatever follows the item moves along, on every layer."""
+    return set_values(item, {"Length": length}) | {"ripple": True}
+
+
+def delete(item: Item) -> Json:
+    return _on_item("delete", item)
+
+
+def _on_item(sub_action: str, item: Item, **arguments: object) -> Json:
+    return edit_call(sub_action, item_id=item.id, expected_revision=item.revision, **arguments)

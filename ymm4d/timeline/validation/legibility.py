@@ -1,0 +1,135 @@
+"""Text that passes too quickly or leaves the screen. Sizes are estimated, since the fonts are YMM4's."""
+
+import math
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+from ymm4d.timeline.appearance import without_tags
+from ymm4d.timeline.issues import warning
+from ymm4d.timeline.items import Item, Json
+from ymm4d.timeline.snapshot import VideoInfo
+from ymm4d.timeline.spans import Coverage
+from ymm4d.timeline.validation.fixes import about, lengthen, set_values
+from ymm4d.timeline.validation.subject import Subject, constant
+
+# Full-width characters. Brisk ゆっくり speech has 8 to 13, and viewers read along with it.
+MAX_CHARACTERS_PER_SECOND = 15
+_COMFORTABLE_CHARACTERS_PER_SECOND = 10
+_LINE_PITCH = 1.4
+_ESTIMATE_ERROR = 0.08  # Of the text's size.
+_SAFE_AREA = 0.94
+
+
+@dataclass(frozen=True)
+class _Block:
+    """Text on the screen, whose centre is (0, 0)."""
+
+    position: tuple[float, float]
+    size: tuple[float, float]
+    anchor: tuple[float, float]  # As shares of the size.
+    zoom: float
+    character: float
+
+    def overhang(self, axis: int, screen: float) -> float:
+        """How far it must move back to lie within `screen`; the larger side counts if both stick out."""
+        start = self.position[axis] - self.size[axis] * self.anchor[axis]
+        before, after = max(0, -screen / 2 - start), max(0, start + self.size[axis] - screen / 2)
+        return -before if before > after else after
+
+    def sticks_out(self, video: VideoInfo) -> bool:
+        return any(
+            abs(self.overhang(axis, screen)) > max(self.character / 2, self.size[axis] * _ESTIMATE_ERROR)
+            for axis, screen in enumerate((video.width, video.height))
+        )
+
+
+def illegible_text(subject: Subject) -> Iterator[Json]:
+    video = subject.snapshot.video
+    grouped = Coverage((item.frame, item.end) for item in subject.shown if item.type == "GroupItem")
+    texts = [(item, style) for item in subject.shown if (style := subject.style(item)) is not None and item.text]
+    # Splitting an item does not make its text quicker.
+    edges = {(item.layer, edge, item.text, edge == item.end) for item, _ in texts for edge in (item.frame, item.end)}
+    for item, style in texts:
+        text = without_tags(item.text or "")
+        count = _ems("".join(text.split()))
+        split = (item.layer, item.end, item.text, False) in edges or (item.layer, item.frame, item.text, True) in edges
+        if count * video.fps / item.length > MAX_CHARACTERS_PER_SECOND and not split:
+            yield _too_fast(subject, item, count)
+        # A group may move it anywhere.
+        block = None if grouped.touches(item.frame, item.end) else _block(text, style)
+        if block and block.sticks_out(video):
+            details = about([item], item.frame, item.end, _bring_on_screen(subject, item, text))
+            yield warning("TEXT_OFF_SCREEN", "The text seems to run off the screen. Look at a preview.", **details)
+
+
+def _too_fast(subject: Subject, item: Item, count: float) -> Json:
+    fps = subject.snapshot.video.fps
+    length = math.ceil(count / _COMFORTABLE_CHARACTERS_PER_SECOND * fps)
+    fits = item.type == "TextItem" and subject.has_room(item, item.layer, item.frame, item.frame + length)
+    return warning(
+        "SUBTITLE_TOO_FAST",
+        f"The text needs reading at {count * fps / item.length:.0f} characters a second. Show it longer or cut words.",
+        **about([item], item.frame, item.end, set_values(item, {"Length": length}) if fits else lengthen(item, length)),
+    )
+
+
+def _bring_on_screen(subject: Subject, item: Item, text: str) -> Json:
+    """Wraps it, shrinks it and moves it, each only if that is still needed."""
+    video = subject.snapshot.video
+    screen = (video.width * _SAFE_AREA, video.height * _SAFE_AREA)
+    is_voice = item.type == "VoiceItem"
+    values: Json = {"JimakuVisibility": "Custom"} if is_voice else {}
+
+    def block_now() -> _Block | None:
+        return _block(text, subject.style(item.changed(values)) or {})
+
+    block = block_now()
+    if block and block.size[0] > screen[0] and "WordWrap" in item.data and "MaxWidth" in item.data:
+        values |= {"WordWrap": "WholeWord", "MaxWidth": math.floor(screen[0] / block.zoom)}
+        block = block_now()
+    if block and (shrink := min(screen[axis] / block.size[axis] for axis in (0, 1))) < 1:
+        values["Zoom"] = math.floor(block.zoom * shrink * 1000) / 10
+        block = block_now()
+    for axis, key in enumerate("YX" if is_voice else "XY"):  # A voice item holds them exchanged.
+        if block and (overhang := block.overhang(axis, screen[axis])):
+            values[key] = round(block.position[axis] - overhang)
+    return set_values(item, values)
+
+
+def _block(text: str, style: Json) -> _Block | None:
+    """None if it moves or turns, which is often meant to take it off the screen."""
+    defaults = {"X": 0, "Y": 0, "Zoom": 100, "FontSize": 45, "Rotation": 0, "LineHeight2": 100, "LetterSpacing2": 0}
+    numbers = [number for key, default in defaults.items() if (number := constant(style, key, default)) is not None]
+    if len(numbers) < len(defaults) or not text.strip():
+        return None
+    x, y, zoom, font, rotation, line_height, spacing = numbers
+    if rotation % 360 or zoom <= 0 or font <= 0:
+        return None
+    base = str(style.get("BasePoint") or "CenterCenter")
+    limit = constant(style, "MaxWidth", 0) if style.get("WordWrap") not in (None, "NoWrap") else None
+    lengths = [_ems(line.rstrip()) * font + len(line) * spacing for line in text.rstrip().splitlines()]
+    lines, along = len(lengths), max(*lengths, font / 2)
+    if limit and limit > 0:
+        limit = max(limit, font)
+        lines, along = sum(max(1, math.ceil(length / limit)) for length in lengths), min(along, limit)
+    across = font * _LINE_PITCH * (1 + (lines - 1) * max(0, line_height) / 100)
+    width, height = (across, along) if base.startswith("V") else (along, across)
+    anchor = (
+        0 if "Left" in base else 1 if "Right" in base else 0.5,
+        0 if "Top" in base else 1 if "Bottom" in base else 0.5,
+    )
+    zoom /= 100
+    return _Block((x, y), (width * zoom, height * zoom), anchor, zoom, font * zoom)
+
+
+def _ems(text: str) -> float:
+    return sum(map(_em, text))
+
+
+@lru_cache(maxsize=8192)
+def _em(character: str) -> float:
+    if unicodedata.category(character) in ("Mn", "Cc", "Cf"):
+        return 0
+    return 1 if unicodedata.east_asian_width(character) in ("W", "F", "A") else 0.5

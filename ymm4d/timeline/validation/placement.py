@@ -1,0 +1,71 @@
+"""Where items lie, and whether their files are there."""
+
+from collections.abc import Iterator
+
+from ymm4d.timeline.changes import overlaps
+from ymm4d.timeline.issues import error, warning
+from ymm4d.timeline.items import Item, Json
+from ymm4d.timeline.spans import Coverage
+from ymm4d.timeline.times import MAX_FRAME
+from ymm4d.timeline.validation.fixes import about, delete, edit_call, set_values
+from ymm4d.timeline.validation.subject import Subject, is_well_placed
+
+
+def invalid_items(subject: Subject) -> Iterator[Json]:
+    for item in subject.snapshot.in_order:
+        if is_well_placed(item):
+            continue
+        frame = min(max(item.frame, 0), MAX_FRAME - 1)
+        length, layer = min(max(item.length, 1), MAX_FRAME - frame), min(max(item.layer, 0), MAX_FRAME)
+        if not subject.has_room(item, layer, frame, frame + length):
+            layer = max(subject.layers) + 1
+        fix = set_values(item, {"Frame": frame, "Layer": layer, "Length": length})
+        message = f"{item.type} has frame {item.frame}, layer {item.layer} and length {item.length}, which cannot be."
+        yield error("INVALID_ITEM", message, **about([item], item.frame, item.end, fix))
+
+
+def overlapping_items(subject: Subject) -> Iterator[Json]:
+    for layer, items in subject.layers.items():
+        for first, second in overlaps(items):
+            fix = edit_call("resolve_overlaps", layers=[layer])
+            details = about([first, second], second.frame, min(first.end, second.end), fix)
+            yield error("OVERLAP", f"Two items overlap on layer {layer}.", layer=layer, **details)
+
+
+def gaps(subject: Subject) -> Iterator[Json]:
+    speech = Coverage((voice.frame, voice.end) for voice in subject.voices)
+    for layer, items in subject.layers.items():
+        before = items[0]
+        for item in items[1:]:
+            if before.end < item.frame:
+                taking_turns = before.type == item.type == "VoiceItem" and speech.touches(before.end, item.frame)
+                if not taking_turns:
+                    # Moving the later items up instead would put them out of step with other layers.
+                    fix = set_values(before, {"Length": item.frame - before.frame})
+                    message = f"Layer {layer} is empty for {item.frame - before.end} frame(s). Mend it unless meant."
+                    yield warning("GAP", message, layer=layer, **about([before, item], before.end, item.frame, fix))
+            if item.end > before.end:
+                before = item
+
+
+def items_past(subject: Subject, duration: int) -> Iterator[Json]:
+    for item in subject.snapshot.in_order:
+        if item.end > duration and is_well_placed(item):
+            fix = set_values(item, {"Length": duration - item.frame}) if item.frame < duration else delete(item)
+            message = f"{item.type} ends at frame {item.end}, after the duration of {duration}."
+            yield error("EXCEEDS_DURATION", message, **about([item], max(duration, item.frame), item.end, fix))
+
+
+def missing_media(subject: Subject) -> Iterator[Json]:
+    shown = {item.id for item in subject.shown}
+    for item in subject.snapshot.in_order:
+        path = item.source_path
+        if path in subject.missing_files:
+            yield _missing(item, path, subject.missing_files[path], item.id in shown)
+
+
+def _missing(item: Item, path: str, found: str | None, shown: bool) -> Json:
+    fix = set_values(item, {"FilePath": found}) if found else delete(item)
+    advice = "One of that name is near the project." if found else "Put it back, or set FilePath, before deleting."
+    details = about([item], item.frame, item.end, fix)
+    return (error if shown else warning)("MEDIA_MISSING", f"The file is not there. {advice}", path=path, **details)

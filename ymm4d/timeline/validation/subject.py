@@ -1,0 +1,64 @@
+"""A timeline as the checks look at it."""
+
+import math
+from bisect import bisect_left
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from ymm4d.timeline.appearance import subtitle_style, visible_items
+from ymm4d.timeline.items import Item, Json
+from ymm4d.timeline.snapshot import Snapshot
+from ymm4d.timeline.times import MAX_FRAME
+
+
+@dataclass(frozen=True)
+class Subject:
+    snapshot: Snapshot
+    characters: Mapping[str, Json]
+    # Each path that is not there, with a file that may be it under a new path.
+    missing_files: Mapping[str, str | None]
+
+    @cached_property
+    def layers(self) -> dict[int, list[Item]]:
+        """The well-placed items of each layer, in order."""
+        layers: dict[int, list[Item]] = {}
+        for item in filter(is_well_placed, self.snapshot.in_order):
+            layers.setdefault(item.layer, []).append(item)
+        return layers
+
+    @cached_property
+    def shown(self) -> list[Item]:
+        return list(filter(is_well_placed, visible_items(self.snapshot)))
+
+    @cached_property
+    def voices(self) -> list[Item]:
+        return [item for item in self.shown if item.type == "VoiceItem"]
+
+    def style(self, item: Item) -> Json | None:
+        """How the item shows its text, if it shows any."""
+        if item.type == "VoiceItem":
+            return subtitle_style(item, self.characters)
+        return item.data if item.type == "TextItem" else None
+
+    def has_room(self, item: Item, layer: int, start: int, end: int) -> bool:
+        """Whether `item` could lie there."""
+        neighbours = self.layers.get(layer, [])
+        after = bisect_left(neighbours, end, key=lambda each: each.frame)
+        return all(each is item or each.end <= start for each in neighbours[max(0, after - 2) : after])
+
+
+def is_well_placed(item: Item) -> bool:
+    return 0 <= item.frame < item.end <= MAX_FRAME and 0 <= item.layer <= MAX_FRAME
+
+
+def constant(fields: Json, key: str, default: float) -> float | None:
+    """A number or an animation that stands still; None for one that moves or cannot be read."""
+    value = fields.get(key)
+    if value is None:
+        return default
+    if isinstance(value, dict):
+        if value.get("AnimationType", "なし") != "なし":
+            return None
+        value = (value.get("Values") or [{}])[0].get("Value", value.get("From"))
+    return float(value) if isinstance(value, int | float) and math.isfinite(value) else None

@@ -1,0 +1,78 @@
+"""Voices that are silent, cut short or talked over."""
+
+import math
+from collections.abc import Iterator
+
+from ymm4d.timeline.appearance import layer_gains, without_tags
+from ymm4d.timeline.issues import error, warning
+from ymm4d.timeline.items import Item, Json
+from ymm4d.timeline.times import parse_timespan
+from ymm4d.timeline.validation.fixes import about, edit_call, lengthen, set_values
+from ymm4d.timeline.validation.subject import Subject, constant
+
+# Engines end a line with about this much silence, which may be cut or talked over.
+_TAIL_SECONDS = 0.1
+
+
+def voice_faults(subject: Subject) -> Iterator[Json]:
+    fps = subject.snapshot.video.fps
+    gains = layer_gains(subject.snapshot)
+    # Splitting a voice leaves its first part "cut short", and the next goes on from there.
+    latest_offsets: dict[tuple[str | None, str | None], float] = {}
+    for voice in subject.voices:
+        line = (voice.character, voice.text)
+        latest_offsets[line] = max(latest_offsets.get(line, 0), _seconds(voice, "ContentOffset"))
+    speaking: tuple[Item, int] | None = None
+    for voice in subject.voices:
+        if not _seconds(voice, "VoiceLength"):
+            yield from _without_sound(voice)
+            continue
+        if not gains.get(voice.layer, 1) or constant(voice.data, "Volume", 100) == 0:
+            continue
+        frames = _spoken_frames(voice, fps)
+        continued = latest_offsets[voice.character, voice.text] > _seconds(voice, "ContentOffset")
+        if frames - voice.length > _TAIL_SECONDS * fps and not continued:
+            message = f"The last {(frames - voice.length) / fps:.2f} s of the line are cut off."
+            details = about([voice], voice.end, voice.frame + frames, lengthen(voice, frames))
+            yield error("VOICE_CUT_SHORT", message, **details)
+        end = voice.frame + min(frames, voice.length)
+        if speaking and min(speaking[1], end) - voice.frame > _TAIL_SECONDS * fps and speaking[0].layer != voice.layer:
+            yield _talked_over(subject, *speaking, voice, end)
+        if not speaking or end > speaking[1]:
+            speaking = voice, end
+
+
+def _without_sound(voice: Item) -> Iterator[Json]:
+    if voice.data.get("VoiceCache") or not any(map(str.isalnum, without_tags(voice.text or ""))):
+        return
+    details = about([voice], voice.frame, voice.end, set_values(voice, {"Serif": voice.text}) | {"ripple": True})
+    if voice.data.get("Hatsuon"):
+        yield error("VOICE_NO_AUDIO", "The line was never synthesised, so its length is a guess.", **details)
+    else:  # YMM4 users clear the reading on purpose, to show a subtitle alone.
+        yield warning("VOICE_NO_AUDIO", "The line has no reading, so it is silent. Mend it unless meant.", **details)
+
+
+def _talked_over(subject: Subject, first: Item, first_end: int, second: Item, second_end: int) -> Json:
+    fix = edit_call(
+        "shift",
+        from_frame=second.frame,
+        delta=first_end - second.frame,
+        expected_snapshot_hash=subject.snapshot.hash,
+    )
+    if first.frame == second.frame:
+        fix["layers"] = [second.layer]
+    details = about([first, second], second.frame, min(first_end, second_end), fix)
+    return warning("VOICES_OVERLAP", "Two voices speak at once. Mend it unless meant.", **details)
+
+
+def _spoken_frames(voice: Item, fps: int) -> int:
+    rate = abs(constant(voice.data, "PlaybackRate", 100) or 100) / 100
+    return max(0, math.ceil((_seconds(voice, "VoiceLength") - _seconds(voice, "ContentOffset")) / rate * fps))
+
+
+def _seconds(voice: Item, key: str) -> float:
+    text = voice.data.get(key)
+    try:
+        return 0.0 if text in (None, "00:00:00") else float(parse_timespan(str(text)))
+    except ValueError:
+        return 0.0

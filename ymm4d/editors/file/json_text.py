@@ -1,9 +1,11 @@
 """Changes values in JSON text and leaves every other character as it was."""
 
 import json
+import math
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 _SPACE = re.compile(r"[ \t\r\n]*")
@@ -12,11 +14,13 @@ _OPENING = re.compile(r'\{(\r?\n)?([ \t]*)"[^"]*"([ \t]*:[ \t]*)')
 _LINE_BREAKS = re.compile("[\x85\u2028\u2029]")
 
 
-def _refuse_constant(name: str) -> None:
-    raise ValueError(f"{name} is not JSON")
+def _finite(text: str) -> float:
+    if not math.isfinite(number := float(text)):
+        raise ValueError(f"it holds {text}, which is not a finite number")
+    return number
 
 
-_DECODER = json.JSONDecoder(parse_constant=_refuse_constant)
+_DECODER = json.JSONDecoder(parse_constant=_finite, parse_float=lru_cache(maxsize=1024)(_finite))
 
 
 class Part(NamedTuple):

@@ -1,0 +1,31 @@
+import pytest
+
+from tests.support.editors import SMALL, editor_context
+from ymm4d.editors.file.editor import FileEditor
+
+
+@pytest.fixture
+async def start_editor(tmp_path):
+    """Each call is a new run of the daemon in the same home."""
+    editors = []
+
+    async def start(**options):
+        editors.append(FileEditor(editor_context(tmp_path / "home", **options)))
+        await editors[-1].start()
+        return editors[-1]
+
+    yield start
+    for editor in editors:
+        await editor.close()
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "𠮷野家～😀.ymmp"
+
+
+@pytest.fixture
+async def editor(start_editor, path):
+    editor = await start_editor()
+    await editor.new_project(path, SMALL)
+    return editor

@@ -5,12 +5,12 @@ from ymm4d.editors.file.editor import FileEditor
 
 
 @pytest.fixture
-async def start_editor(tmp_path):
+async def start_editor(home):
     """Each call is a new run of the daemon in the same home."""
     editors = []
 
     async def start(**options):
-        editors.append(FileEditor(editor_context(tmp_path / "home", **options)))
+        editors.append(FileEditor(editor_context(home.root, **options)))
         await editors[-1].start()
         return editors[-1]
 

@@ -152,11 +152,11 @@ async def test_a_file_changed_by_another_program_is_not_overwritten(editor, star
     assert texts_in(path.with_name("both.ymmp")) == ["ours"]
 
 
-async def test_a_file_that_is_open_in_ymm4_is_not_overwritten(editor, path):
+async def test_a_file_that_is_open_in_ymm4_is_not_overwritten(editor, start_editor, path):
     async def is_open(candidate):
         return candidate == path
 
-    editor.is_open_in_ymm4 = is_open
+    editor = await start_editor(is_open_in_ymm4=is_open)
     await add(editor, "TextItem", "ours")
     for attempt in (saved(editor, path), editor.new_project(path, SMALL)):
         with pytest.raises(Ymm4dError) as conflict:

@@ -4,7 +4,7 @@ import asyncio
 import logging
 import secrets
 import shutil
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, Literal, ParamSpec, TypeVar
@@ -46,8 +46,6 @@ class FileEditor:
     name = EDITOR_NAME
 
     def __init__(self, context: EditorContext) -> None:
-        # Asked before a file is overwritten. Set by whoever can reach YMM4.
-        self.is_open_in_ymm4: Callable[[Path], Awaitable[bool]] | None = None
         self._context = context
         self._current = context.home.file_editor / "current"  # Names the open project's folder.
         self._speech = Speech(context.cache)
@@ -240,7 +238,7 @@ class FileEditor:
                 shutil.rmtree(other, ignore_errors=True)
 
     async def _refuse_if_open_in_ymm4(self, path: Path) -> None:
-        if self.is_open_in_ymm4 and await self.is_open_in_ymm4(path):
+        if self._context.is_open_in_ymm4 and await self._context.is_open_in_ymm4(path):
             raise Ymm4dError(
                 "PROJECT_OPEN_IN_YMM4",
                 f"{path} is open in YMM4, whose next save would overwrite these edits, so nothing was saved. Close "

@@ -39,7 +39,14 @@ def voice_cache(hertz=440, seconds=0.5):
 
 def voice(frame, cache, **fields):
     speech = {"CharacterName": "霊夢", "Serif": "やあ", "Hatsuon": "やあ", "VoiceLength": "00:00:00.5000000"}
-    return {"$type": ITEM % "VoiceItem", **speech, "VoiceCache": cache, "Frame": frame, "Layer": 1, "Length": 24} | fields
+    return {
+        "$type": ITEM % "VoiceItem",
+        **speech,
+        "VoiceCache": cache,
+        "Frame": frame,
+        "Layer": 1,
+        "Length": 24,
+    } | fields
 
 
 def timeline(items, **fields):

@@ -70,7 +70,9 @@ async def test_odd_numbers_and_escapes_survive_even_in_the_item_that_changed(edi
     moved = {**text.data["X"], "Span": 2.0}
     await commit(editor, update(text, {"Frame": 3, "X": moved, "VideoEffects": text.data["VideoEffects"][1:]}))
     assert await saved(editor, path) == (
-        original.replace(b'"Frame":0 ', b'"Frame":3 ').replace(b'"Span":0.0', b'"Span":2.0').replace(b'{"A":1E-05},', b"")
+        original.replace(b'"Frame":0 ', b'"Frame":3 ')
+        .replace(b'"Span":0.0', b'"Span":2.0')
+        .replace(b'{"A":1E-05},', b"")
     )
 
 
@@ -134,7 +136,11 @@ async def test_effects_that_the_project_uses_can_be_added_again(editor, path):
     moving = {"Values": [{"Value": v} for v in (1.0, 2.0, 3.0)], "Span": 0.0, "AnimationType": "直線移動"}
     effect = {"$type": "Third.Party.WobbleEffect, Wobble", "Size": moving, "IsEnabled": False, "Remark": "mine"}
     await open_bytes(editor, path, as_bytes(project([caption("一", 0, AudioEffects=[effect])])))
-    assert {"name": "WobbleEffect", "full_name": "Third.Party.WobbleEffect", "kind": "audio"} in await editor.effect_types()
+    assert {
+        "name": "WobbleEffect",
+        "full_name": "Third.Party.WobbleEffect",
+        "kind": "audio",
+    } in await editor.effect_types()
     default = (await editor.describe_effect("Third.Party.WobbleEffect"))["default"]
     ends = [{"Value": 1.0}, {"Value": 3.0}]  # A new owner has no keyframes.
     assert default == {"$type": effect["$type"], "Size": {**moving, "Values": ends}, "IsEnabled": True}
@@ -212,7 +218,9 @@ async def test_a_damaged_project_works_or_gives_a_clear_error(editor, path):
     outcomes = {"worked": 0, "refused": 0}
     for turn in range(int(os.environ.get("FUZZ_RUNS", 400))):
         data = project(items, 2 + turn // 2 % 2, [character], LayerSettings=layers)
-        content = as_bytes(_with_odd_values(data, generator)) if turn % 2 else _with_odd_bytes(as_bytes(data), generator)
+        content = (
+            as_bytes(_with_odd_values(data, generator)) if turn % 2 else _with_odd_bytes(as_bytes(data), generator)
+        )
         try:
             snapshot = await open_bytes(editor, path, content)
             assert await saved(editor, path) == content

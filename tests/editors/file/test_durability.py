@@ -52,7 +52,9 @@ async def test_a_restart_keeps_edits_handles_receipts_and_history(editor, start_
 
     again = await start_editor()
     assert await again.status() == await editor.status()
-    assert [(item.handle, item.data) for item in (await again.snapshot()).items] == [(first.handle, before.items[0].data)]
+    assert [(item.handle, item.data) for item in (await again.snapshot()).items] == [
+        (first.handle, before.items[0].data)
+    ]
     assert await again.settle("moved")
     with pytest.raises(CommitRefused):
         await again.commit("called off", before, [update(before.items[0], {"Frame": 9})])

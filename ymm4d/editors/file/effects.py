@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
-from ymm4d.editors.file.generation import Generation, still
+from ymm4d.editors.file.generation import Generation
+from ymm4d.timeline.animation import constant, first_value, is_animation
 from ymm4d.timeline.items import Json
 
 _IN_OUT = {
@@ -13,31 +14,31 @@ _IN_OUT = {
     "EasingType": "Expo",
     "EasingMode": "Out",
 }
-_REPEAT = {"Span": still(1), "EasingType": "Sine", "EasingMode": "InOut", "IsCentering": True}
+_REPEAT = {"Span": constant(1), "EasingType": "Sine", "EasingMode": "InOut", "IsCentering": True}
 
 # Names and parameters as in projects saved by YMM4 4.51. Parameters that are left out take YMM4's defaults.
 _BUILT_IN: dict[str, Json] = {
-    "GaussianBlur": {"Blur": still(10), "IsHardBorderMode": False},
-    "Outline": {"StrokeThickness": still(3), "Blur": still(0), "Opacity": still(100)},
-    "Crop": {**dict.fromkeys(("Top", "Bottom", "Left", "Right"), still(0)), "IsCentering": True},
-    "RoundCorner": {"Radius": still(10), "Blur": still(1)},
-    "Zoom": {**dict.fromkeys(("Zoom", "ZoomX", "ZoomY"), still(100)), "IsNearestNeighbor": False},
-    "Opacity": {"Opacity": still(100), "IsAbsolute": False},
-    "DrawPosition": dict.fromkeys("XYZ", still(0)),
-    "Sepia": {"Strength": still(100), "SepiaIntensity": still(0.5)},
-    "Monocolorization": {"Strength": still(100), "Color": "#FFFFFFFF", "KeepBrightness": True},
+    "GaussianBlur": {"Blur": constant(10), "IsHardBorderMode": False},
+    "Outline": {"StrokeThickness": constant(3), "Blur": constant(0), "Opacity": constant(100)},
+    "Crop": {**dict.fromkeys(("Top", "Bottom", "Left", "Right"), constant(0)), "IsCentering": True},
+    "RoundCorner": {"Radius": constant(10), "Blur": constant(1)},
+    "Zoom": {**dict.fromkeys(("Zoom", "ZoomX", "ZoomY"), constant(100)), "IsNearestNeighbor": False},
+    "Opacity": {"Opacity": constant(100), "IsAbsolute": False},
+    "DrawPosition": dict.fromkeys("XYZ", constant(0)),
+    "Sepia": {"Strength": constant(100), "SepiaIntensity": constant(0.5)},
+    "Monocolorization": {"Strength": constant(100), "Color": "#FFFFFFFF", "KeepBrightness": True},
     "Invert": {},
     "InOutFade": {"Value": 0.0, **_IN_OUT},
     "InOutMoveFromOutsideFrame": {"Value": "Left", **_IN_OUT},
     "InOutGetUp": {"Base": "Bottom", "Is3D": False, **_IN_OUT},
     "Jump": {
-        **{"JumpHeight": still(100), "Stretch": still(25), "Period": still(0.5)},
-        **{"Distortion": still(25), "Interval": still(0.3)},
+        **{"JumpHeight": constant(100), "Stretch": constant(25), "Period": constant(0.5)},
+        **{"Distortion": constant(25), "Interval": constant(0.3)},
     },
-    "RandomMove": {"X": still(100), "Y": still(100), "Z": still(0), "Span": still(0.13)},
-    "RepeatMove": {"X": still(0), "Y": still(-100), "Z": still(0), **_REPEAT},
-    "RepeatRotate": {"X": still(0), "Y": still(0), "Z": still(30), "Is3D": False, **_REPEAT},
-    "RepeatZoom": {"Zoom": still(90), "ZoomX": still(100), "ZoomY": still(100), **_REPEAT},
+    "RandomMove": {"X": constant(100), "Y": constant(100), "Z": constant(0), "Span": constant(0.13)},
+    "RepeatMove": {"X": constant(0), "Y": constant(-100), "Z": constant(0), **_REPEAT},
+    "RepeatRotate": {"X": constant(0), "Y": constant(0), "Z": constant(30), "Is3D": False, **_REPEAT},
+    "RepeatZoom": {"Zoom": constant(90), "ZoomX": constant(100), "ZoomY": constant(100), **_REPEAT},
 }
 _TYPE_NAMES = {bool: "Boolean", int: "Int32", float: "Double", str: "String"}
 _UNDECLARED = dict.fromkeys(("minimum", "maximum", "display_name", "description", "unit"))
@@ -75,6 +76,6 @@ class EffectCatalogue:
 
 def _parameter(name: str, value: Any) -> Json:
     kind = _TYPE_NAMES.get(type(value), "Object")
-    if isinstance(value, dict) and "AnimationType" in value:
-        kind, value = "Animation", value["Values"][0]["Value"] if "Values" in value else value["From"]
+    if is_animation(value):
+        kind, value = "Animation", first_value(value)
     return {"name": name, "type": kind, "writable": True, "default_value": value, **_UNDECLARED}

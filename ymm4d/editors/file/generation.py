@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from ymm4d.editors.file.document import Document
+from ymm4d.errors import Ymm4dError
+from ymm4d.timeline.animation import STILL, is_animation, numbers
 from ymm4d.timeline.items import Item, Json
 
 # The generation in which every item that can have a key has it. Before that, other items of the project decide.
@@ -16,11 +18,6 @@ _KEYS_SINCE = {
 }
 _HANDLES = {"ControlPoint1": {"X": -0.3, "Y": -0.3}, "ControlPoint2": {"X": 0.3, "Y": 0.3}}
 _STRAIGHT_CURVE = {"Points": [{"Point": {"X": at, "Y": at}, **_HANDLES} for at in (0.0, 1.0)], "IsQuadratic": False}
-
-
-def still(value: float) -> Json:
-    """An Animation that does not move, for `Generation.shaped`."""
-    return {"Values": [{"Value": float(value)}], "Span": 0.0, "AnimationType": "なし"}
 
 
 @dataclass(frozen=True)
@@ -59,18 +56,23 @@ class Generation:
             return [self.shaped(each) for each in value]
         if not isinstance(value, dict):
             return value
-        if "AnimationType" not in value:
+        if not is_animation(value):
             return {key: self.shaped(each) for key, each in value.items()}
-        numbers = [each.get("Value", 0.0) for each in value.get("Values") or ()]
-        numbers = numbers or [value.get("From", 0.0), value.get("To", 0.0)]
+        try:
+            values = numbers(value)
+        except (AttributeError, LookupError, TypeError, ValueError):
+            raise Ymm4dError(
+                "PROJECT_INVALID",
+                f"A character or effect holds a damaged animation, {str(value)[:200]}. Mend it in the project file.",
+            ) from None
         kind, span = value["AnimationType"], value.get("Span", 0.0)
         if self.number == 1:
-            last = 0.0 if kind == "なし" else numbers[-1]
-            return {"From": numbers[0], "To": last, "AnimationType": kind, "Span": span}
-        ends = numbers[:1] if kind == "なし" else [numbers[0], numbers[-1]]
+            last = 0.0 if kind == STILL else values[-1]
+            return {"From": values[0], "To": last, "AnimationType": kind, "Span": span}
+        ends = values[:1] if kind == STILL else [values[0], values[-1]]
         curve = {"Bezier": value.get("Bezier", _STRAIGHT_CURVE)} if self.number == 4 else {}
         return {"Values": [{"Value": each} for each in ends], "Span": span, "AnimationType": kind, **curve}
 
 
 def _animations(owners: list[Json]) -> Iterator[Json]:
-    return (value for owner in owners for value in owner.values() if isinstance(value, dict) and "Span" in value)
+    return (value for owner in owners for value in owner.values() if is_animation(value))

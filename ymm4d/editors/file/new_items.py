@@ -4,15 +4,16 @@ import uuid
 from fractions import Fraction
 
 from ymm4d.config import CharacterSettings
-from ymm4d.editors.file.generation import Generation, still
+from ymm4d.editors.file.generation import Generation
 from ymm4d.editors.port import ItemSpec
+from ymm4d.timeline.animation import constant
 from ymm4d.timeline.items import Item, Json
 from ymm4d.timeline.snapshot import VideoInfo
 from ymm4d.timeline.times import format_timespan, voice_frames
 
 _PLACEMENT: Json = {
-    **{"X": still(0), "Y": still(0), "Z": still(0)},
-    **{"Opacity": still(100), "Zoom": still(100), "Rotation": still(0)},
+    **{"X": constant(0), "Y": constant(0), "Z": constant(0)},
+    **{"Opacity": constant(100), "Zoom": constant(100), "Rotation": constant(0)},
 }
 _FADES: Json = {"FadeIn": 0.0, "FadeOut": 0.0}
 _COMPOSITION: Json = {
@@ -22,11 +23,11 @@ _COMPOSITION: Json = {
 _VISUAL: Json = {**_PLACEMENT, **_FADES, **_COMPOSITION, "VideoEffects": []}
 _FONT: Json = {
     "Font": "メイリオ",
-    "FontSize": still(45),
-    "LineHeight2": still(100),
-    "LetterSpacing2": still(0),
+    "FontSize": constant(45),
+    "LineHeight2": constant(100),
+    "LetterSpacing2": constant(0),
     "WordWrap": "NoWrap",
-    "MaxWidth": still(1920),
+    "MaxWidth": constant(1920),
     "BasePoint": "CenterCenter",
     "FontColor": "#FFFFFFFF",
     "Style": "Normal",
@@ -37,7 +38,7 @@ _FONT: Json = {
     "HideInterval": 0.0,
     "HideDirection": "FromFirst",
 }
-_LEVEL: Json = {"Volume": still(50), "Pan": still(0)}
+_LEVEL: Json = {"Volume": constant(50), "Pan": constant(0)}
 _PLAYBACK: Json = {"PlaybackRate": 100.0, "ContentOffset": "00:00:00"}
 _ECHO: Json = {"EchoIsEnabled": False, "EchoInterval": 0.1, "EchoAttenuation": 40.0, "AudioEffects": []}
 _SPAN: Json = {"Group": 0, "Frame": 0, "Layer": 0, "KeyFrames": {"Frames": [], "Count": 0}, "Length": 300}
@@ -101,10 +102,10 @@ def default_character(name: str, settings: CharacterSettings, video: VideoInfo) 
         "AdditionalTime": _DEFAULT_PAUSE_SECONDS,
         "IsJimakuVisible": True,
         **_SUBTITLE,
-        "Y": still(round(video.height * 0.45)),
-        "FontSize": still(min(video.width, video.height) / 20),
+        "Y": constant(round(video.height * 0.45)),
+        "FontSize": constant(min(video.width, video.height) / 20),
         "WordWrap": "WholeWord",
-        "MaxWidth": still(round(video.width * 0.94)),
+        "MaxWidth": constant(round(video.width * 0.94)),
         "StyleColor": colour,
     }
 

@@ -17,7 +17,8 @@ from ymm4d.editors.file.reading import speakable, write_reading
 _OPEN_JTALK_RATE = 48000
 _PEAK = 0.89 * 32767
 _MARGIN_SECONDS = 0.04
-_LENGTH_TOLERANCE = 0.02
+_LENGTH_TOLERANCE = 0.03
+_FITTING_TRIES = 4
 # Open JTalk has a buffer of fixed size, so a long line goes through it in pieces.
 _PIECE = re.compile(r".{1,200}\Z|.{1,200}[。、！？!?]|.{1,200}")
 
@@ -56,8 +57,12 @@ def _speak(request: dict[str, Any]) -> bytes:
     speed = request["speed"] / 100 * _OPEN_JTALK_RATE / request["rate"]
     sound = _synthesise(pieces, speed, request["pitch"])
     wanted = request["seconds"] and request["seconds"] * request["rate"]
-    if wanted and len(sound) and abs(len(sound) / wanted - 1) > _LENGTH_TOLERANCE:
-        sound = _synthesise(pieces, speed * len(sound) / wanted, request["pitch"])
+    # Length is not in proportion to speed, because the silence that we trim takes most of a change.
+    for _ in range(_FITTING_TRIES if wanted else 0):
+        if not len(sound) or abs(len(sound) / wanted - 1) <= _LENGTH_TOLERANCE:
+            break
+        speed *= (len(sound) / wanted) ** 1.5
+        sound = _synthesise(pieces, speed, request["pitch"])
     return sound.astype("<i2").tobytes()
 
 

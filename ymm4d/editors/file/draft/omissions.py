@@ -7,12 +7,12 @@ from ymm4d.editors.file.draft.sound import MAX_RATE, SOUNDING
 from ymm4d.editors.file.draft.sources import VoiceSounds, media_of
 from ymm4d.editors.file.draft.values import Values
 from ymm4d.timeline.appearance import without_tags
-from ymm4d.timeline.items import Item
 
 _WHOLE_TYPES = {"ShapeItem": "shapes", "TachieItem": "立ち絵", "TachieFaceItem": "立ち絵"}
 
 
-def omissions(item: Item, look: Values | None, voices: VoiceSounds) -> Iterator[str]:
+def omissions(values: Values, look: Values | None, voices: VoiceSounds) -> Iterator[str]:
+    item = values.item
     if item.type not in (*DRAWN, *SOUNDING):
         yield _WHOLE_TYPES.get(item.type, item.type or "items of no type")
         return
@@ -22,7 +22,7 @@ def omissions(item: Item, look: Values | None, voices: VoiceSounds) -> Iterator[
             yield "missing or unreadable media"
             return
     if item.type in SOUNDING:
-        yield from _of_sound(Values(item), voices)
+        yield from _of_sound(values, voices)
     if look and item.type in DRAWN:
         yield from _of_picture(look)
 

@@ -21,10 +21,10 @@ DRAWN = ("VoiceItem", "TextItem", "ImageItem", "VideoItem", "GroupItem")
 _MAX_TEXT_DENSITY = 4
 
 
-def look_of(item: Item, characters: dict[str, Json]) -> Values | None:
+def look_of(item: Item, characters: dict[str, Json], fps: int) -> Values | None:
     """The settings that an item is drawn with. None for a voice that shows no subtitle."""
     style = subtitle_style(item, characters) if item.type == "VoiceItem" else item.data
-    return None if style is None else Values(item, style)
+    return None if style is None else Values(item, fps, style)
 
 
 class _Layer(NamedTuple):
@@ -35,8 +35,8 @@ class _Layer(NamedTuple):
 class _Actor:
     """An item while it is on the screen, with its open file and what was last made from it."""
 
-    def __init__(self, look: Values, fps: int, screen: tuple[int, int]) -> None:
-        self.item, self.look, self._fps = look.item, look, fps
+    def __init__(self, look: Values, screen: tuple[int, int]) -> None:
+        self.item, self.look = look.item, look
         self._placer = Placer(screen)
         self._reader: VideoReader | None = None
         self._picture: Picture | None = None
@@ -53,7 +53,7 @@ class _Actor:
         opacity = min(max(look.number("Opacity", 100, at) / 100, 0), 1)
         for key, distance in (("FadeIn", at), ("FadeOut", self.item.length - at)):
             if (seconds := look.number(key, 0)) > 0:
-                opacity *= min(distance / (seconds * self._fps), 1)
+                opacity *= min(distance / (seconds * self.look.fps), 1)
         zoom = look.number("Zoom", 100, at) / 100
         position = (look.number("X", 0, at), look.number("Y", 0, at))
         mirrored = -zoom if look.data.get("IsInverted") else zoom
@@ -80,11 +80,11 @@ class _Actor:
             self._loaded = True
         if self._reader is None:
             return self._picture
-        seconds = self.look.offset + Fraction(at, self._fps) * Fraction(self.look.rate)
+        seconds = self.look.offset + Fraction(at, self.look.fps) * Fraction(self.look.rate)
         duration = self._reader.facts.duration
         if self.look.wraps and duration:
             # In reverse, the time at which a frame starts is the end of what it shows.
-            seconds = (seconds + Fraction(min(self.look.rate, 0)) / self._fps) % duration
+            seconds = (seconds + Fraction(min(self.look.rate, 0)) / self.look.fps) % duration
         return self._reader.frame_at(seconds)
 
     def _text(self, at: int, placement: Placement) -> Picture | None:
@@ -138,7 +138,7 @@ class Painter:
     def _cast(self, looks: Sequence[Values]) -> None:
         former, self._actors = self._actors, {}
         for look in sorted(looks, key=lambda look: (bool(look.data.get("IsAlwaysOnTop")), look.item.layer)):
-            self._actors[look] = former.pop(look, None) or _Actor(look, self._video.fps, self.size)
+            self._actors[look] = former.pop(look, None) or _Actor(look, self.size)
         for actor in former.values():
             actor.close()
 

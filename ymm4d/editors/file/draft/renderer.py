@@ -10,13 +10,13 @@ from ymm4d.editors.file.draft.omissions import omissions
 from ymm4d.editors.file.draft.picture import DRAWN, Painter, look_of
 from ymm4d.editors.file.draft.sound import mix
 from ymm4d.editors.file.draft.sources import VoiceSounds
-from ymm4d.editors.file.draft.values import colour
+from ymm4d.editors.file.draft.values import Values, colour
 from ymm4d.editors.file.speech import Speech
 from ymm4d.editors.file.voice_store import VoiceStore
 from ymm4d.media.decode import Samples
 from ymm4d.storage.cache import Cache
 from ymm4d.timeline.appearance import layer_gains, visible_items
-from ymm4d.timeline.items import Json
+from ymm4d.timeline.items import Item, Json
 from ymm4d.timeline.snapshot import Snapshot
 
 _VERSION = 1  # Raise it with any change that alters a pixel or a sample.
@@ -42,7 +42,7 @@ class DraftRenderer:
         size = size or (self._video.width, self._video.height)
         if self._painter is None or self._painter.size != size:
             self.close()
-            looks = [look for item in self._items if item.type in DRAWN and (look := look_of(item, self._characters))]
+            looks = [look for item in self._items if item.type in DRAWN and (look := self._look(item))]
             red, green, blue = (value * self._background[3] // 255 for value in self._background[:3])
             self._painter = Painter(looks, self._video, (red, green, blue), size)
         return self._painter.frames(numbers)
@@ -54,10 +54,13 @@ class DraftRenderer:
         rows: dict[str, list[str]] = {}
         for item in self._items:
             if item.frame < end_frame and item.end > start_frame:
-                for what in omissions(item, look_of(item, self._characters), self._voices):
+                for what in omissions(Values(item, self._video.fps), self._look(item), self._voices):
                     rows.setdefault(what, []).append(item.id)
         return [{"what": what, "item_ids": item_ids} for what, item_ids in rows.items()]
 
     def close(self) -> None:
         if self._painter:
             self._painter.close()
+
+    def _look(self, item: Item) -> Values | None:
+        return look_of(item, self._characters, self._video.fps)

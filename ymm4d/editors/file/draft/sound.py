@@ -22,7 +22,7 @@ class _Clip:
     """One item's sound."""
 
     def __init__(self, item: Item, path: str | Path, layer_gain: float, video: VideoInfo) -> None:
-        self._values, self._layer_gain, self._video = Values(item), layer_gain, video
+        self._values, self._layer_gain, self._video = Values(item, video.fps), layer_gain, video
         self._start, self._end = (frame * video.sample_rate // video.fps for frame in (item.frame, item.end))
         self._reader = AudioReader(path, video.sample_rate)
         self._held_start, self._held = 0, np.zeros((0, 2), np.float32)

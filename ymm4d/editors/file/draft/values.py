@@ -5,7 +5,7 @@ import re
 from fractions import Fraction
 
 from ymm4d.errors import Ymm4dError
-from ymm4d.timeline.animation import value_at
+from ymm4d.timeline.animation import STILL, is_animation, kind_of, value_at
 from ymm4d.timeline.items import Item, Json
 from ymm4d.timeline.times import parse_timespan
 
@@ -15,16 +15,16 @@ _LIMIT = 1e6  # Far beyond any use, and small enough that no arithmetic overflow
 class Values:
     """Read from `data`, which is the item's own or its character's. Frames count from the item's start."""
 
-    def __init__(self, item: Item, data: Json | None = None) -> None:
-        self.item = item
+    def __init__(self, item: Item, fps: int, data: Json | None = None) -> None:
+        self.item, self.fps = item, fps
         self.data = item.data if data is None else data
 
     def number(self, key: str, default: float, frame: int = 0) -> float:
         value = self.data.get(key)
+        if value is None:
+            return default
         try:
-            number = (
-                default if value is None else value_at(value, self.item, frame) if isinstance(value, dict) else value
-            )
+            number = value_at(value, self.item, frame, self.fps) if isinstance(value, dict) else value
             if math.isfinite(number):
                 return float(min(max(number, -_LIMIT), _LIMIT))
         except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
@@ -38,7 +38,7 @@ class Values:
 
     def moves(self, key: str) -> bool:
         value = self.data.get(key)
-        return isinstance(value, dict) and value.get("AnimationType", "なし") != "なし"
+        return is_animation(value) and kind_of(value) != STILL
 
     def word(self, key: str, default: str) -> str:
         value = self.data.get(key)

@@ -1,0 +1,1 @@
+"""The `ymm4d` command."""

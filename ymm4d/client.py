@@ -1,0 +1,212 @@
+"""Calls the daemon, starting it when needed. Standard library only, so that the shim and the CLI start fast."""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+from contextlib import closing
+from http.client import HTTPConnection, HTTPException, HTTPResponse
+
+from ymm4d import protocol
+from ymm4d.errors import Ymm4dError, explain
+from ymm4d.home import Home
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Mapping
+    from typing import Any
+
+    Json = dict[str, Any]
+
+_HELLO_SECONDS = 5
+_SILENCE_SECONDS = 45  # A working daemon writes a line every second.
+_START_SECONDS = 45
+_MAX_STARTS = 6  # More than the crashes after which a job is given up, so that such a job cannot lock clients out.
+_POLL_SECONDS = 0.02
+
+
+class Link:
+    """One connection to a daemon that has proved to be this home's."""
+
+    def __init__(self, connection: HTTPConnection, record: Json) -> None:
+        self._connection = connection
+        self._token: str = record.pop("token")
+        self.daemon = record  # pid, port, version, build, started_by, started_at.
+
+    def post(self, path: str, body: bytes = b"{}") -> HTTPResponse:
+        headers = {
+            "Authorization": f"Bearer {self._token}",
+            "Content-Type": "application/json",
+            "Accept": protocol.LINES_TYPE,
+        }
+        self._connection.request("POST", path, body, headers)
+        return self._connection.getresponse()
+
+    def close(self) -> None:
+        self._connection.close()
+
+
+class Client:
+    """Safe to share between threads: each call has its own connection."""
+
+    def __init__(self, home: Home | None = None, *, starts_daemon: bool = True) -> None:
+        self.home = home or Home.locate()
+        self.environment = protocol.own_environment(protocol.FORWARDED_VARIABLES)
+        self._starts_daemon = starts_daemon
+
+    def call(
+        self,
+        tool: str,
+        arguments: Mapping[str, Any],
+        *,
+        whole: bool = False,
+        on_progress: Callable[[Json], None] | None = None,
+        request_id: str | None = None,
+    ) -> Json:
+        """A failure is a reply too. `on_progress` gets the awaited job's state at least once a second."""
+        request = {
+            "tool": tool,
+            "arguments": arguments,
+            "request_id": request_id or os.urandom(16).hex(),
+            "environment": self.environment,
+            "whole": whole,
+        }
+        began = time.monotonic()
+        sent = False
+        try:
+            for _ in range(_MAX_STARTS):
+                # An unpaired surrogate becomes its JSON escape, which the daemon refuses by name.
+                body = json.dumps(request, ensure_ascii=False).encode(errors="backslashreplace")
+                if len(body) > protocol.MAX_REQUEST_BYTES:
+                    raise protocol.request_too_large()
+                with closing(self.connect()) as link:
+                    sent = True
+                    if reply := _exchange(link, body, on_progress):
+                        return reply
+                request["waited"] = time.monotonic() - began
+            raise self._unreachable("kept going away during this call")
+        except (Ymm4dError, OSError) as error:
+            failure = explain(error).to_result()
+        if sent:
+            advice = " The call may be stored as a job: look at get_info/jobs before sending it again."
+            failure.update(error=failure["error"] + advice, outcome_unknown=True, retryable=False)
+        return failure
+
+    def find(self) -> Link | None:
+        """A link to the daemon if it is running."""
+        try:
+            record = json.loads(self.home.daemon_connection.read_bytes())
+            connection = HTTPConnection(protocol.HOST, record["port"], timeout=_HELLO_SECONDS)
+        except (OSError, ValueError, LookupError, TypeError):
+            return None
+        challenge = os.urandom(16).hex()
+        try:
+            connection.request("GET", f"{protocol.HELLO_PATH}?challenge={challenge}")
+            answer = connection.getresponse().read(100)
+            if connection.sock and answer == protocol.proof(record["token"], challenge).encode():
+                connection.auto_open = False  # A new connection would be unproved.
+                connection.sock.settimeout(_SILENCE_SECONDS)
+                return Link(connection, record)
+        except (OSError, HTTPException, LookupError):
+            pass
+        connection.close()
+        return None
+
+    def status(self) -> Json | None:
+        """Facts about the daemon if it is running."""
+        link = self.find()
+        if link is None:
+            return None
+        link.close()
+        return link.daemon
+
+    def connect(self) -> Link:
+        """A link to the daemon, which is started if there is none, and replaced if it is older than this client."""
+        link = self.find()
+        if not self._starts_daemon:
+            if link is None:
+                raise Ymm4dError("DAEMON_NOT_RUNNING", "The daemon is not running. Run `ymm4d daemon start`.")
+            return link
+        if link and link.daemon["build"] < protocol.BUILD:
+            _ask_to_stop(link)
+            link = None
+        return link or self._start()
+
+    def stop(self) -> bool:
+        """Returns once the daemon has let go of the home. False if none was running."""
+        link = self.find()
+        if link is None:
+            return False
+        _ask_to_stop(link)
+        from ymm4d.daemon.instance import wait_until_gone
+
+        wait_until_gone(self, link.daemon["pid"])
+        return True
+
+    def _start(self) -> Link:
+        from ymm4d import launch
+
+        failure = protocol.start_failure_file(self.home)
+        failure.unlink(missing_ok=True)
+        deadline = time.monotonic() + _START_SECONDS
+        for _, is_pending in zip(range(_MAX_STARTS), launch.attempts(self.home), strict=False):
+            pending = True
+            while pending:
+                time.sleep(_POLL_SECONDS)
+                pending = is_pending()  # Asked first, so that what a finished attempt left is still seen.
+                if link := self.find():
+                    return link
+                if reported := _read_failure(self.home):
+                    raise reported
+                if time.monotonic() > deadline:
+                    raise self._unreachable(f"did not answer within {_START_SECONDS} s")
+        raise self._unreachable("ends as soon as it is started")
+
+    def _unreachable(self, what: str) -> Ymm4dError:
+        return Ymm4dError(
+            "DAEMON_UNREACHABLE",
+            f"The daemon {what}. Run `ymm4d doctor`, and read the logs in {self.home.logs}.",
+            retryable=True,
+        )
+
+
+def _exchange(link: Link, body: bytes, on_progress: Callable[[Json], None] | None) -> Json | None:
+    """None if the daemon went away before it replied."""
+    response = None
+    while True:
+        try:
+            response = response or link.post(protocol.CALL_PATH, body)
+            message: Json = json.loads(response.readline())
+        except TimeoutError:
+            raise Ymm4dError(
+                "DAEMON_UNREACHABLE",
+                f"The daemon (process {link.daemon['pid']}) has been silent for {_SILENCE_SECONDS} s. End that "
+                "process; its jobs continue at the next start.",
+            ) from None
+        except (OSError, HTTPException, ValueError):
+            return None
+        if response.status != 200:
+            return message
+        if "reply" in message:
+            reply: Json = message["reply"]
+            return reply
+        if on_progress and message["job"]:
+            on_progress(message["job"])
+
+
+def _ask_to_stop(link: Link) -> None:
+    try:
+        link.post(protocol.STOP_PATH).read()
+    except (OSError, HTTPException):
+        pass  # Another client asked first.
+    finally:
+        link.close()
+
+
+def _read_failure(home: Home) -> Ymm4dError | None:
+    try:
+        reported = json.loads(protocol.start_failure_file(home).read_bytes())
+    except (OSError, ValueError):
+        return None
+    return Ymm4dError(reported["error_code"], f"The daemon cannot start. {reported['error']}")

@@ -1,0 +1,1 @@
+"""The long-lived process: one per home, serving tool calls over loopback HTTP."""

@@ -1,0 +1,64 @@
+"""One daemon per home. The system frees the lock when its holder dies, so none is ever stale."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from filelock import BaseFileLock, FileLock, Timeout
+
+from ymm4d import protocol
+from ymm4d.client import Client
+from ymm4d.errors import Ymm4dError
+from ymm4d.home import Home
+
+STOP_SECONDS = 20  # After this, a daemon that was asked to stop ends itself as a kill would.
+_PATIENCE_SECONDS = STOP_SECONDS + 10
+
+
+@contextmanager
+def sole_instance(home: Home) -> Iterator[bool]:
+    """Yields False if another daemon serves the home. Waits for one that is starting or stopping."""
+    lock = FileLock(protocol.lock_file(home))
+    client = Client(home)
+    for _ in _tries(home):
+        if _acquire(lock):
+            break
+        if client.status():
+            yield False
+            return
+    try:
+        home.daemon_connection.unlink(missing_ok=True)
+        yield True
+    finally:
+        lock.release()
+
+
+def wait_until_gone(client: Client, pid: int) -> None:
+    lock = FileLock(protocol.lock_file(client.home))
+    for _ in _tries(client.home):
+        if _acquire(lock):
+            lock.release()
+            return
+        successor = client.status()
+        if successor and successor["pid"] != pid:
+            return
+
+
+def _acquire(lock: BaseFileLock) -> bool:
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        return False
+    return True
+
+
+def _tries(home: Home) -> Iterator[None]:
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while time.monotonic() < deadline:
+        yield
+        time.sleep(0.03)
+    raise Ymm4dError(
+        "DAEMON_UNREACHABLE",
+        f"A daemon holds {home.root} but does not answer. End it (its pid is in {home.daemon_connection.name}); its "
+        "jobs continue at the next start.",
+    )

@@ -1,0 +1,59 @@
+"""The daemon process, from taking the home to leaving it.
+
+To serve an extra action, as the benchmarks do, define it and then call `run`.
+"""
+
+import faulthandler
+import json
+import logging
+import os
+import sys
+from contextlib import suppress
+from logging.handlers import RotatingFileHandler
+
+from ymm4d import protocol
+from ymm4d.daemon.instance import sole_instance
+from ymm4d.errors import explain
+from ymm4d.files import write_atomically
+from ymm4d.home import Home
+
+LOG_BYTES = 2 * 2**20
+# A reply takes the GIL back from a busy worker thread many times, and each wait lasts this long (5 ms by default).
+_SWITCH_INTERVAL_SECONDS = 0.0005
+
+log = logging.getLogger(__name__)
+
+
+def run(home: Home, started_by: str = "hand") -> bool:
+    """Serves until asked to stop. False if another daemon already does."""
+    try:
+        home.create()
+        with sole_instance(home) as sole:
+            if sole:
+                _prepare_process(home)
+                # Only now, so that those who lose the race for the lock stay cheap.
+                from ymm4d.daemon.serving import serve
+
+                serve(home, started_by)
+            return sole
+    except Exception as error:
+        failure = explain(error)
+        if logging.getLogger().handlers:
+            log.error("Cannot run: %s", failure, exc_info=failure.code == "INTERNAL_ERROR")
+        with suppress(OSError):
+            write_atomically(protocol.start_failure_file(home), json.dumps(failure.to_result()).encode(), durable=False)
+        raise failure from error
+
+
+def _prepare_process(home: Home) -> None:
+    os.chdir(home.root)  # Windows cannot delete or eject the folder that a process stands in.
+    sys.setswitchinterval(_SWITCH_INTERVAL_SECONDS)
+    home.logs.mkdir(exist_ok=True)
+    handler = RotatingFileHandler(
+        home.logs / "daemon.log", maxBytes=LOG_BYTES, backupCount=3, encoding="utf-8", errors="backslashreplace"
+    )
+    logging.basicConfig(handlers=[handler], format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+    logging.getLogger("ymm4d").setLevel(logging.INFO)  # Libraries stay at WARNING: their INFO lines quote requests.
+    logging.captureWarnings(True)
+    if sys.stderr:  # pythonw has none.
+        faulthandler.enable()

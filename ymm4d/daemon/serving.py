@@ -1,0 +1,123 @@
+"""The daemon's event loop: start the service, listen, stop cleanly."""
+
+import asyncio
+import gc
+import logging
+import os
+import secrets
+import signal
+import sys
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AsyncExitStack
+
+import orjson
+from aiohttp import web
+
+from ymm4d import __version__, launch, protocol
+from ymm4d.config import load_config
+from ymm4d.daemon.api import Api
+from ymm4d.daemon.guard import guard
+from ymm4d.daemon.instance import STOP_SECONDS
+from ymm4d.files import written_aside
+from ymm4d.home import Home
+from ymm4d.jobs.job import Job, Status
+from ymm4d.service import Service
+
+CONFINED_IDLE_SECONDS = 120
+_WORKER_THREADS = 32  # Enough that a read never waits for a thread behind the jobs' long work.
+
+log = logging.getLogger(__name__)
+
+
+def serve(home: Home, started_by: str) -> None:
+    if sys.platform == "win32":
+        asyncio.run(_serve(home, started_by))
+    else:
+        import uvloop
+
+        uvloop.run(_serve(home, started_by))
+
+
+def build_application(api: Api, token: str) -> web.Application:
+    """Further routes, such as the dashboard's, are added here, and stand behind the same guard."""
+    application = web.Application(middlewares=[guard(token)], client_max_size=protocol.MAX_REQUEST_BYTES)
+    application.add_routes(api.routes())
+    return application
+
+
+async def _serve(home: Home, started_by: str) -> None:
+    loop = asyncio.get_running_loop()
+    loop.set_default_executor(ThreadPoolExecutor(_WORKER_THREADS))
+    stopping = asyncio.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: loop.call_soon_threadsafe(stopping.set))
+    token = secrets.token_urlsafe(32)
+    async with AsyncExitStack() as stack:
+        service = await Service.start(home, load_config(home.config))
+        service.app.client_environment.update(protocol.own_environment(protocol.SHARED_VARIABLES))
+        service.app.jobs.listeners.append(_log_job)
+        stack.callback(home.daemon_connection.unlink, missing_ok=True)
+        stack.push_async_callback(service.stop)
+
+        api = Api(service, token, stopping)
+        runner = web.AppRunner(build_application(api, token), access_log=None, shutdown_timeout=0.1)
+        await runner.setup()
+        stack.push_async_callback(api.drop_calls)
+        stack.push_async_callback(runner.cleanup)
+        await web.TCPSite(runner, protocol.HOST, 0, backlog=512).start()
+        port = runner.addresses[0][1]
+        _publish(home, port, token, started_by)
+        log.info(
+            "ymm4d %s serves %s on port %d (pid %d, started by: %s)",
+            __version__,
+            home.root,
+            port,
+            os.getpid(),
+            started_by,
+        )
+        gc.freeze()  # Full collections then skip the libraries' objects, and pause replies far less.
+        if started_by == launch.CONFINED:
+            log.warning("This daemon ends with the program that started it, and when idle. Run `ymm4d setup`.")
+            stack.callback(asyncio.create_task(_stop_when_idle(api, service, stopping)).cancel)
+        await stopping.wait()
+        _limit_stop()
+    log.info("Stopped")
+
+
+def _publish(home: Home, port: int, token: str, started_by: str) -> None:
+    record = {
+        "pid": os.getpid(),
+        "port": port,
+        "token": token,
+        "version": __version__,
+        "build": protocol.BUILD,
+        "started_by": started_by,
+        "started_at": time.time(),
+    }
+    with written_aside(home.daemon_connection, name="daemon", durable=False) as aside:
+        aside.touch(mode=0o600)
+        aside.write_bytes(orjson.dumps(record))
+
+
+def _log_job(job: Job) -> None:
+    if job.status is Status.INTERRUPTED:
+        log.info("%s (%s) waits: %s", job.id, job.kind, (job.error or {}).get("error"))
+    elif job.finished and job.subject:
+        log.info("%s (%s) %s in %s", job.id, job.kind, job.status.value, job.subject["path"])
+
+
+async def _stop_when_idle(api: Api, service: Service, stopping: asyncio.Event) -> None:
+    seen = -1
+    while seen != api.calls_begun or service.app.jobs.unfinished:
+        seen = api.calls_begun
+        await asyncio.sleep(CONFINED_IDLE_SECONDS)
+    stopping.set()
+
+
+def _limit_stop() -> None:
+    """A stuck worker thread must not keep the home locked. Jobs are built to survive a kill."""
+    timer = threading.Timer(STOP_SECONDS, os._exit, [1])
+    timer.daemon = True
+    timer.start()

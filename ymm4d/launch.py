@@ -1,0 +1,140 @@
+"""Starts a daemon that outlives its starter.
+
+On Windows, MCP clients keep their servers in a job object that kills every descendant, and a process left in Claude
+Desktop's can block its updates. So the system is asked to be the parent, and a child of our own is the last resort.
+"""
+
+import base64
+import hashlib
+import json
+import os
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from ymm4d.home import Home
+
+CONFINED = "child"  # The one way of starting that leaves the daemon in its starter's job object.
+_NO_WINDOW, _NEW_GROUP, _BREAKAWAY = 0x08000000, 0x00000200, 0x01000000
+_UNWATCHED_START_SECONDS = 15
+_MAX_STDERR_BYTES = 2**20
+
+# Whether a daemon may still come of one attempt.
+Pending = Callable[[], bool]
+
+
+def attempts(home: Home) -> Iterator[Pending]:
+    """Each step starts a daemon, by the best way that is left."""
+    home.create()
+    home.logs.mkdir(exist_ok=True)
+    if sys.platform == "win32":
+        for ask_system in (_run_task, _create_through_wmi):
+            if ask_system(home):
+                yield _for_a_while()
+    while True:
+        yield _spawn(home)
+
+
+def daemon_command(home: Home, started_by: str, python: str = sys.executable) -> list[str]:
+    command = [python, "-P", "-X", "utf8", "-m", "ymm4d", "daemon", "run"]
+    # As arguments, because a process that the system starts does not get our environment.
+    settings = [f"--set={name}={value}" for name, value in sorted(_settings().items())]
+    return [*command, f"--home={home.root}", f"--started-by={started_by}", *settings]
+
+
+def task_name(home: Home) -> str:
+    return f"ymm4d-{hashlib.sha256(os.fsencode(home.root)).hexdigest()[:8]}"
+
+
+def task_command(home: Home) -> list[str]:
+    windowless = Path(sys.executable).with_name("pythonw.exe")
+    return daemon_command(home, "task", str(windowless) if windowless.exists() else sys.executable)
+
+
+def task_record(home: Home) -> Path:
+    """Holds the command that `ymm4d setup` registered."""
+    return home.root / "task.json"
+
+
+def has_current_task(home: Home) -> bool:
+    """A task of another installation, or with other settings, would start the wrong daemon."""
+    try:
+        return bool(json.loads(task_record(home).read_bytes()) == task_command(home))
+    except (OSError, ValueError):
+        return False
+
+
+def stderr_log(home: Home) -> Path:
+    return home.logs / "daemon-stderr.log"
+
+
+def run_system_tool(name: str, *arguments: str) -> bytes | None:
+    """The output of a program under System32, or None if it failed."""
+    program = Path(os.environ.get("SYSTEMROOT", "C:/Windows"), "System32", name)
+    try:
+        return subprocess.run(
+            [str(program), *arguments],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            check=True,
+            timeout=20,
+            creationflags=_NO_WINDOW,
+        ).stdout
+    except (OSError, subprocess.SubprocessError):
+        return None
+
+
+def _settings() -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if name.startswith("YMM4D_") and name != "YMM4D_HOME"}
+
+
+def _for_a_while() -> Pending:
+    deadline = time.monotonic() + _UNWATCHED_START_SECONDS
+    return lambda: time.monotonic() < deadline
+
+
+def _run_task(home: Home) -> bool:
+    return has_current_task(home) and run_system_tool("schtasks.exe", "/Run", "/TN", task_name(home)) is not None
+
+
+def _create_through_wmi(home: Home) -> bool:
+    # In base64, so that no character of a path can be read as PowerShell.
+    line = base64.b64encode(subprocess.list2cmdline(daemon_command(home, "wmi")).encode()).decode()
+    script = (
+        f"$line = [Text.Encoding]::UTF8.GetString([Convert]::FromBase64String('{line}'));"
+        "$hidden = New-CimInstance -ClassName Win32_ProcessStartup -ClientOnly -Property @{ShowWindow=[uint16]0};"
+        "(Invoke-CimMethod -ClassName Win32_Process -MethodName Create"
+        " -Arguments @{CommandLine=$line; ProcessStartupInformation=$hidden}).ReturnValue"
+    )
+    output = run_system_tool(
+        "WindowsPowerShell/v1.0/powershell.exe", "-NoProfile", "-NonInteractive", "-Command", script
+    )
+    return output is not None and output.strip() == b"0"
+
+
+def _spawn(home: Home) -> Pending:
+    if sys.platform != "win32":
+        return _start_child(home, "session", 0)
+    try:
+        return _start_child(home, "breakaway", _NO_WINDOW | _NEW_GROUP | _BREAKAWAY)
+    except PermissionError:
+        return _start_child(home, CONFINED, _NO_WINDOW | _NEW_GROUP)
+
+
+def _start_child(home: Home, started_by: str, flags: int) -> Pending:
+    log = stderr_log(home)
+    with log.open("wb" if log.exists() and log.stat().st_size > _MAX_STDERR_BYTES else "ab") as stderr:
+        process = subprocess.Popen(
+            daemon_command(home, started_by),
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=stderr,
+            start_new_session=True,
+            creationflags=flags,
+        )
+    reaper = threading.Thread(target=process.wait, daemon=True)
+    reaper.start()
+    return reaper.is_alive

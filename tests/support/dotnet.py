@@ -25,20 +25,20 @@ def dotnet():
 
 
 @functools.cache
-def built(project, *properties):
-    """The output folder of a project under plugin-csharp/, built once for each state of the sources."""
-    output = USER_CACHE / "ymm4d-test-builds" / f"{Path(project).name}-{_source_hash(properties)}"
-    output.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(output.parent / "build.lock"):
-        if not output.exists():
+def built(project, *properties, output=None):
+    """A copy of a project's output folder, built once for each state of the sources. Paths are under plugin-csharp/."""
+    copy = USER_CACHE / "ymm4d-test-builds" / f"{Path(project).name}-{_source_hash(properties)}"
+    copy.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(copy.parent / "build.lock"):
+        if not copy.exists():
             command = [dotnet(), "build", CSHARP / project, "-c", "Release", "--disable-build-servers", "-m:1"]
             command += [f"-p:{setting}" for setting in ("UseSharedCompilation=false", *properties)]
             environment = {**os.environ, "DOTNET_CLI_TELEMETRY_OPTOUT": "1", "DOTNET_NOLOGO": "1"}
             done = subprocess.run(command, env=environment, capture_output=True, encoding="utf-8", errors="replace")
             assert done.returncode == 0, done.stdout + done.stderr
-            [folder] = (CSHARP / project / "bin/Release").iterdir()
-            shutil.copytree(folder, output.with_name("partial"), dirs_exist_ok=True).rename(output)
-    return output
+            folder = CSHARP / (output or f"{project}/bin/Release/net10.0")
+            shutil.copytree(folder, copy.with_name("partial"), dirs_exist_ok=True).rename(copy)
+    return copy
 
 
 def _source_hash(properties):

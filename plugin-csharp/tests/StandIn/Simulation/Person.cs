@@ -9,7 +9,7 @@ using YukkuriMovieMaker.ViewModels;
 namespace StandIn;
 
 /// <summary>What someone at the window sees and does, on the UI thread. An item is named by its layer and frame.</summary>
-sealed class Person(MainViewModel main)
+sealed partial class Person(MainViewModel main)
 {
     MainModel Model => main.Model;
     Timeline Timeline => Model.Timeline;

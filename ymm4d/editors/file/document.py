@@ -86,22 +86,22 @@ class Document:
         selected = self.fields.get("SelectedTimelineIndex")
         self.selected_index: int = selected if type(selected) is int and 0 <= selected < len(self.timelines) else 0
 
-    def _read_project_member(self, text: str, key: str | None, start: int) -> tuple[Any, int]:
+    def _read_project_member(self, text: str, key: str, start: int) -> tuple[Any, int]:
         if key == "Timelines" and text.startswith("[", start):
             return _with_end(read_container(text, start, self._read_timeline))
         return (self._read_timeline if key == "Timeline" else read_value)(text, key, start)
 
-    def _read_timeline(self, text: str, key: str | None, start: int) -> tuple[Any, int]:
+    def _read_timeline(self, text: str, key: str, start: int) -> tuple[Any, int]:
         if text.startswith("{", start):
             return _with_end(read_container(text, start, self._read_timeline_member))
         return read_value(text, key, start)
 
-    def _read_timeline_member(self, text: str, key: str | None, start: int) -> tuple[Any, int]:
+    def _read_timeline_member(self, text: str, key: str, start: int) -> tuple[Any, int]:
         if key == "Items" and text.startswith("[", start):
             return _with_end(read_container(text, start, self._read_item))
         return read_value(text, key, start)
 
-    def _read_item(self, text: str, key: str | None, start: int) -> tuple[Any, int]:
+    def _read_item(self, text: str, key: str, start: int) -> tuple[Any, int]:
         data, end = read_value(text, key, start)
         # Every Animation repeats one default curve. Sharing it saves most of the memory and collector pauses.
         for value in data.values() if isinstance(data, dict) else ():

@@ -24,9 +24,9 @@ _DECODER = json.JSONDecoder(parse_constant=_finite, parse_float=lru_cache(maxsiz
 
 
 class Part(NamedTuple):
-    """A member of an object, or with no key an element of an array. `start` includes the key."""
+    """A member of an object, or with an empty key an element of an array. `start` includes the key."""
 
-    key: str | None
+    key: str
     start: int
     value_start: int
     end: int
@@ -39,15 +39,15 @@ class Container:
     end: int
     parts: list[Part]
 
-    def members(self) -> dict[str | None, Any]:
+    def members(self) -> dict[str, Any]:
         return {part.key: part.value for part in self.parts}
 
 
 # Given the text, a part's key and where its value starts: the value, and where it ends.
-ValueReader = Callable[[str, str | None, int], tuple[Any, int]]
+ValueReader = Callable[[str, str, int], tuple[Any, int]]
 
 
-def read_value(text: str, _key: str | None, start: int) -> tuple[Any, int]:
+def read_value(text: str, _key: str, start: int) -> tuple[Any, int]:
     return _DECODER.raw_decode(text, start)
 
 
@@ -65,10 +65,10 @@ def read_container(text: str, start: int, read: ValueReader = read_value) -> Con
     while not text.startswith(closer, position):
         if parts:
             position = _after(",", text, position)
-        key, value_start = None, position
+        key, value_start = "", position
         if closer == "}":
             _after('"', text, position)
-            key, key_end = read_value(text, None, position)
+            key, key_end = read_value(text, "", position)
             value_start = _after(":", text, skip_space(text, key_end))
         value, end = read(text, key, value_start)
         parts.append(Part(key, position, value_start, end, value))

@@ -62,6 +62,9 @@ class _Step:
 class Project:
     """All methods block, and one runs at a time. `view` may be read from any thread."""
 
+    _counter: int
+    _digest_on_disk: str  # Of the file at `_path` when we last read or wrote it.
+
     def __init__(self, folder: Path, log: EditLog, opened: Json, document: Document, cache: Cache) -> None:
         self.document = document
         self.generation = Generation.of(document)
@@ -270,7 +273,7 @@ class Project:
     def _begin_epoch(self, record: Json) -> None:
         self._epoch: str = record["epoch"]
         self._path = Path(record["path"])
-        self._digest_on_disk: str = record["digest"]
+        self._digest_on_disk = record["digest"]
         self._counter = self._saved_counter = 0
         # The timeline and handles of each commit that landed, and None for each that never will.
         self._receipts: dict[str, tuple[str, list[str]] | None] = {}

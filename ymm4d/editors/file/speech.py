@@ -38,7 +38,7 @@ class Line:
     reading: str
     notation: Notation
     speed: float
-    seconds: Fraction | None = None  # The length to fit the speech to.
+    seconds: Fraction = Fraction(0)  # The length to fit the speech to, if it is known.
 
 
 class Speech:
@@ -87,7 +87,7 @@ class Speech:
 
     def _speak(self, line: Line) -> tuple[bytes, Fraction]:
         pitch, rate = _timbre(line.character)
-        samples = self._ask({**vars(line), "seconds": float(line.seconds or 0), "pitch": pitch, "rate": rate})
+        samples = self._ask({**vars(line), "seconds": float(line.seconds), "pitch": pitch, "rate": rate})
         sound = io.BytesIO()
         with wave.open(sound, "wb") as file:
             file.setparams((1, 2, rate, 0, "NONE", ""))
@@ -141,4 +141,4 @@ def _timbre(character: str) -> tuple[float, int]:
 
 
 def _name(line: Line) -> str:
-    return digest([_VERSION, {**vars(line), "seconds": format_timespan(line.seconds or 0)}]) + ".wav"
+    return digest([_VERSION, {**vars(line), "seconds": format_timespan(line.seconds)}]) + ".wav"

@@ -16,9 +16,9 @@ from ymm4d.editors.file.reading import speakable, write_reading
 
 _OPEN_JTALK_RATE = 48000
 _PEAK = 0.89 * 32767
-_MARGIN_SECONDS = 0.04
-_LENGTH_TOLERANCE = 0.03
-_FITTING_TRIES = 4
+_FADE_SAMPLES = 480
+_PAUSE_SAMPLES = 2400
+_LENGTH_TOLERANCE = 0.02
 # Open JTalk has a buffer of fixed size, so a long line goes through it in pieces.
 _PIECE = re.compile(r".{1,200}\Z|.{1,200}[。、！？!?]|.{1,200}")
 
@@ -33,16 +33,16 @@ def _analyse(text: str) -> list[list[Any]]:
 def _synthesise(pieces: list[list[Any]], speed: float, pitch: float) -> NDArray[np.float64]:
     import pyopenjtalk
 
-    labels = [pyopenjtalk.make_label(words) for words in pieces if any(word["mora_size"] for word in words)]
-    sounds = [pyopenjtalk.synthesize(each, min(max(speed, 0.2), 5), pitch)[0] for each in labels if each]
-    if not sounds:
-        return np.zeros(0)
-    sound = np.concatenate(sounds)
-    level = np.abs(sound)
-    loud = np.flatnonzero(level >= level.max() / 100)
-    margin = round(_MARGIN_SECONDS * _OPEN_JTALK_RATE)
-    trimmed: NDArray[np.float64] = sound[max(0, loud[0] - margin) : loud[-1] + margin] * (_PEAK / max(level.max(), 1))
-    return trimmed
+    sounds, speed = [], min(max(speed, 0.2), 5)
+    for words in pieces:
+        # Without the silence at each end, the length is in proportion to the speed, as it is in YMM4.
+        if any(word["mora_size"] for word in words) and (labels := pyopenjtalk.make_label(words)[1:-1]):
+            sound = pyopenjtalk.synthesize(labels, speed, pitch)[0]
+            to_nearer_end = np.minimum(np.arange(len(sound)), np.arange(len(sound))[::-1])
+            sounds += [sound * np.minimum(to_nearer_end / _FADE_SAMPLES, 1), np.zeros(round(_PAUSE_SAMPLES / speed))]
+    whole = np.concatenate(sounds or [np.zeros(0)])
+    loudest: float = np.abs(whole).max(initial=1)
+    return whole * (_PEAK / loudest)
 
 
 def _read(request: dict[str, Any]) -> str:
@@ -57,12 +57,8 @@ def _speak(request: dict[str, Any]) -> bytes:
     speed = request["speed"] / 100 * _OPEN_JTALK_RATE / request["rate"]
     sound = _synthesise(pieces, speed, request["pitch"])
     wanted = request["seconds"] and request["seconds"] * request["rate"]
-    # Length is not in proportion to speed, because the silence that we trim takes most of a change.
-    for _ in range(_FITTING_TRIES if wanted else 0):
-        if not len(sound) or abs(len(sound) / wanted - 1) <= _LENGTH_TOLERANCE:
-            break
-        speed *= (len(sound) / wanted) ** 1.5
-        sound = _synthesise(pieces, speed, request["pitch"])
+    if wanted and len(sound) and abs(len(sound) / wanted - 1) > _LENGTH_TOLERANCE:
+        sound = _synthesise(pieces, speed * len(sound) / wanted, request["pitch"])
     return sound.astype("<i2").tobytes()
 
 

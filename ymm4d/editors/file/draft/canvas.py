@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 import av
 import numpy as np
@@ -72,7 +72,7 @@ class Sprite:
     def _terms(self, opacity: int) -> list[tuple[Weights, Weights]]:
         terms = []
         for index, plane in enumerate(self.planes):
-            weight = np.array(opacity, np.uint16)
+            weight: NDArray[Any] = np.array(opacity, np.uint16)
             if self.coverage:
                 weight = self.coverage[index] if opacity == OPAQUE else self.coverage[index] * weight >> 8
             terms.append((np.broadcast_to(OPAQUE - weight, plane.shape), plane * weight + OPAQUE // 2))
@@ -115,6 +115,6 @@ class Canvas:
 
 def _planes(frame: av.VideoFrame) -> tuple[Plane, ...]:
     return tuple(
-        np.frombuffer(plane, np.uint8, plane.height * plane.line_size).reshape(plane.height, -1)[:, : plane.width]
+        np.ndarray((plane.height, plane.width), np.uint8, cast(bytes, plane), strides=(plane.line_size, 1))
         for plane in frame.planes
     )

@@ -68,7 +68,7 @@ class _Actor:
     def place(self, frame: int, placement: Placement) -> Placed | None:
         at = frame - self.item.frame
         source = self._text(at, placement) if self.item.type in ("VoiceItem", "TextItem") else self._media(at)
-        return source and self._placer.place(source, placement)
+        return None if source is None else self._placer.place(source, placement)
 
     def _media(self, at: int) -> Picture | av.VideoFrame | None:
         if not self._loaded:
@@ -138,7 +138,7 @@ class Painter:
     def _cast(self, looks: Sequence[Values]) -> None:
         former, self._actors = self._actors, {}
         for look in sorted(looks, key=lambda look: (bool(look.data.get("IsAlwaysOnTop")), look.item.layer)):
-            self._actors[look] = former.pop(look, None) or _Actor(look, self.size)
+            self._actors[look] = former.pop(look) if look in former else _Actor(look, self.size)
         for actor in former.values():
             actor.close()
 

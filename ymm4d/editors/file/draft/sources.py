@@ -62,7 +62,7 @@ class VoiceSounds:
             return None
         name, data = voice.character or "", voice.data
         notation = notation_of(self._characters.get(name, {}))
-        seconds = max(parse_timespan(data.get("VoiceLength") or "0:0:0"), 0) or None
+        seconds = abs(parse_timespan(data.get("VoiceLength") or "0:0:0"))
         text = without_tags(data.get("Serif") or "")
         return self._speech.sound(Line(name, text, data["Hatsuon"], notation, speed_of(data), seconds))
 

@@ -12,6 +12,7 @@ from mcp.server.stdio import stdio_server
 from ymm4d import __version__
 from ymm4d.client import Client
 from ymm4d.files import bundled_folder
+from ymm4d.shim import skills
 from ymm4d.shim.content import as_result
 
 INSTRUCTIONS = (
@@ -21,6 +22,7 @@ INSTRUCTIONS = (
 )
 
 Context = ServerRequestContext[Any, Any]
+Paging = types.PaginatedRequestParams | None
 
 
 def serve() -> None:
@@ -34,6 +36,11 @@ async def _serve() -> None:
         instructions=INSTRUCTIONS,
         on_list_tools=_list_tools,
         on_call_tool=_call_tool,
+        on_list_resources=_list_resources,
+        on_list_resource_templates=_list_resource_templates,
+        on_read_resource=_read_resource,
+        on_list_prompts=_list_prompts,
+        on_get_prompt=_get_prompt,
     )
     async with stdio_server() as (reading, writing):
         # With the handshake only: a client that tires of waiting for `server/discover` is otherwise locked out.
@@ -42,7 +49,7 @@ async def _serve() -> None:
         )
 
 
-async def _list_tools(context: Context, params: types.PaginatedRequestParams | None) -> types.ListToolsResult:
+async def _list_tools(context: Context, params: Paging) -> types.ListToolsResult:
     tools = json.loads((bundled_folder("generated") / "tools.json").read_bytes())
     return types.ListToolsResult(tools=[types.Tool.model_validate(tool) for tool in tools])
 
@@ -62,3 +69,23 @@ async def _call_tool(context: Context, params: types.CallToolRequestParams) -> t
 
     # A limiter of its own, or many waiting calls would take the threads that read stdin and answer a cancel.
     return await anyio.to_thread.run_sync(call, abandon_on_cancel=True, limiter=anyio.CapacityLimiter(1))
+
+
+async def _list_resources(context: Context, params: Paging) -> types.ListResourcesResult:
+    return types.ListResourcesResult(resources=skills.resources())
+
+
+async def _list_resource_templates(context: Context, params: Paging) -> types.ListResourceTemplatesResult:
+    return types.ListResourceTemplatesResult(resource_templates=[])
+
+
+async def _read_resource(context: Context, params: types.ReadResourceRequestParams) -> types.ReadResourceResult:
+    return skills.read_resource(params.uri)
+
+
+async def _list_prompts(context: Context, params: Paging) -> types.ListPromptsResult:
+    return types.ListPromptsResult(prompts=skills.prompts())
+
+
+async def _get_prompt(context: Context, params: types.GetPromptRequestParams) -> types.GetPromptResult:
+    return skills.get_prompt(params.name, params.arguments or {})

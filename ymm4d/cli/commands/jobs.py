@@ -1,0 +1,143 @@
+"""List, show, follow, cancel, resume and prune jobs.
+
+The daemon is started if it is down, which also continues its unfinished jobs.
+"""
+
+from __future__ import annotations
+
+import argparse
+import json
+from datetime import datetime
+
+from ymm4d.cli import console
+from ymm4d.cli.calling import UNFINISHED, checked, follow, interact, look_at
+from ymm4d.errors import Ymm4dError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ymm4d.cli.calling import Json
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    verbs = parser.add_subparsers(dest="verb")
+    listing = verbs.add_parser("list", help="the newest jobs (the default)")
+    show = verbs.add_parser("show", help="one job, with its steps and result")
+    following = verbs.add_parser("follow", help="show progress until the job ends; exits with 1 unless it completes")
+    cancel = verbs.add_parser("cancel", help="cancel a job; edits that have landed stay")
+    resume = verbs.add_parser("resume", help="continue a failed, cancelled or interrupted job")
+    prune = verbs.add_parser("prune", help="forget old finished jobs")
+    # Suppressed defaults, or a verb's would overwrite what was given before the verb.
+    for each in (parser, *verbs.choices.values()):
+        each.add_argument("--json", action="store_true", default=argparse.SUPPRESS, help="print JSON")
+    for each in (parser, listing):
+        each.add_argument("--status", default=argparse.SUPPRESS, help="only jobs in this state, such as running")
+        each.add_argument("--limit", type=int, default=argparse.SUPPRESS, help="how many (20)")
+        each.add_argument("--offset", type=int, default=argparse.SUPPRESS, help="how many to skip")
+    parser.set_defaults(json=False, status=None, limit=20, offset=0)
+    for each in (show, following):
+        each.add_argument("job_id", metavar="ID", nargs="?", help="the newest job if left out")
+    for each in (cancel, resume):
+        each.add_argument("job_id", metavar="ID")
+    resume.add_argument("--here", action="store_true", help="continue in the project that is open now")
+    prune.add_argument("--older-than-days", type=float, default=30, metavar="DAYS", help="(30)")
+
+
+def run(options: argparse.Namespace) -> int:
+    printer = _print_job
+    match options.verb:
+        case "show":
+            reply = look_at(options.job_id or _newest_id(), steps=True)
+        case "follow":
+            with console.ProgressBar() as bar:
+                reply = follow(options.job_id or _newest_id(), bar)
+        case "cancel":
+            reply = checked(interact("control/cancel_job", job_id=options.job_id))
+        case "resume":
+            reply = checked(interact("control/resume_job", job_id=options.job_id, here=options.here))
+        case "prune":
+            reply = checked(interact("control/prune_jobs", older_than_days=options.older_than_days))
+            printer = _print_pruned
+        case _:
+            reply, printer = _list(options.status, options.limit, options.offset), _print_list
+    (console.print_json if options.json else printer)(reply)
+    return int(options.verb == "follow" and reply["status"] != "completed")
+
+
+def _list(status: str | None, limit: int, offset: int) -> Json:
+    """As many as were asked for, though a page of the daemon's holds fewer."""
+    jobs: dict[str, Json] = {}
+    while True:
+        page = checked(interact("get_info/jobs", status=status, limit=min(limit - len(jobs), 1000), offset=offset))
+        jobs.update((job["job_id"], job) for job in page["jobs"])
+        offset = page["next_offset"]
+        if offset is None or len(jobs) >= limit:
+            return {**page, "jobs": list(jobs.values())}
+
+
+def _newest_id() -> str:
+    for job in _list(None, 1, 0)["jobs"]:
+        return str(job["job_id"])
+    raise Ymm4dError("JOB_NOT_FOUND", "There are no jobs yet.")
+
+
+def _print_list(reply: Json) -> None:
+    if not reply["jobs"]:
+        print("No jobs.")
+        return
+    rows = [
+        (
+            job["job_id"],
+            job["kind"],
+            _state(job),
+            f"{_local(job['created_at']):%m-%d %H:%M}",
+            console.clip((job["project_path"] or "").replace("\\", "/").rpartition("/")[2], 28),
+            job["error"] or job["message"],
+        )
+        for job in reply["jobs"]
+    ]
+    console.print_table([("ID", "KIND", "STATUS", "CREATED", "PROJECT", "NOTE"), *rows])
+    if reply["next_offset"] is not None:
+        print(f"{len(rows)} of {reply['count']}. For more, add --offset {reply['next_offset']}.")
+
+
+def _print_job(job: Json) -> None:
+    created = _local(job["created_at"])
+    facts = {
+        "job": f"{job['job_id']} ({job['kind']})",
+        "status": _state(job),
+        "editor": job["editor"],
+        "project": job["project_path"],
+        "created": f"{created:%Y-%m-%d %H:%M:%S}",
+        "updated": f"{_local(job['updated_at']):%Y-%m-%d %H:%M:%S}",
+        "doing": job["status"] in UNFINISHED and job["message"],
+        "left": job["remaining_seconds"] and console.duration(job["remaining_seconds"]),
+        "error": job["error"] and f"{job['error_code']}: {job['error']}",
+    }
+    for name, value in facts.items():
+        if value:
+            print(console.printable(f"{name:8} {value}"))
+    if steps := job.get("steps"):
+        print("\nsteps")
+        seconds = [(_local(step["finished_at"]) - created).total_seconds() for step in steps]
+        console.print_table([("", f"{at:7.2f} s", step["name"]) for at, step in zip(seconds, steps, strict=True)])
+    if result := job.get("result"):
+        print("\nresult")
+        console.print_table([("", name, _brief(value)) for name, value in result.items()])
+
+
+def _print_pruned(reply: Json) -> None:
+    print(f"Jobs removed: {reply['removed']}.")
+
+
+def _state(job: Json) -> str:
+    if job["status"] in UNFINISHED and job["cancel_requested"]:
+        return "cancelling"
+    return f"running {job['progress']:.0f}%" if job["status"] == "running" else str(job["status"])
+
+
+def _brief(value: object) -> str:
+    return value if isinstance(value, str) else console.clip(json.dumps(value, ensure_ascii=False), 200)
+
+
+def _local(timestamp: str) -> datetime:
+    return datetime.fromisoformat(timestamp).astimezone()

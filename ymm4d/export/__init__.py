@@ -1,0 +1,1 @@
+"""Turning a timeline into files: video, sound, previews and what an upload needs."""

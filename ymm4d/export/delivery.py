@@ -1,0 +1,157 @@
+"""The last step of every export: a file that was written aside is verified, then takes its name."""
+
+import asyncio
+import shutil
+from collections import Counter
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from ymm4d.errors import Ymm4dError
+from ymm4d.export.parts import verify_failed
+from ymm4d.faults import fault_point
+from ymm4d.files import aside_path, check_destination, written_aside
+from ymm4d.media.measure import Measurements, remember
+from ymm4d.media.probe import probe
+from ymm4d.projects.session import Session
+from ymm4d.timeline.items import Json
+
+_VERIFIED_STEP = "verified"
+
+
+@dataclass(frozen=True)
+class Expected:
+    """What the timeline says that the file must hold."""
+
+    frames: int
+    fps: int
+    size: tuple[int, int] | None  # None: sound only.
+    sound_slack_seconds: float
+
+
+@dataclass(frozen=True)
+class Written:
+    expected: Expected
+    measurements: Measurements
+    result: Json
+
+
+async def deliver(session: Session, path: Path, overwrite: bool, write: Callable[[Path], Awaitable[Written]]) -> Json:
+    """Has `write` fill a file beside `path`, unless an earlier run of this job got as far as renaming its own."""
+    job, aside = session.job, aside_path(path, session.job.id)
+
+    def is_delivered() -> bool:
+        return _VERIFIED_STEP in job.steps and job.steps[_VERIFIED_STEP]["stamp"] == _stamp(path) and not aside.exists()
+
+    def rename(measurements: Measurements) -> None:
+        with written_aside(path, name=job.id):
+            check_destination(path, overwrite=overwrite)
+        fault_point("export.renamed")
+        remember(session.app.cache, path, measurements)
+
+    if not await job.in_thread(is_delivered):
+        await job.in_thread(_check_writable, path, aside, overwrite)
+        try:
+            written = await write(aside)
+            fault_point("export.written")
+            result = {"output_path": str(path), **await job.in_thread(_verified, aside, written), **written.result}
+            await job.record(_VERIFIED_STEP, {"stamp": await job.in_thread(_stamp, aside), "result": result})
+            fault_point("export.verified")
+            await job.in_thread(rename, written.measurements)
+        except asyncio.CancelledError:
+            if not is_delivered():  # Once the file is replaced, "cancelled" would be untrue.
+                raise
+        except OSError as error:
+            if error.filename == str(aside):
+                error.filename = str(path)
+            raise
+        finally:
+            await asyncio.shield(asyncio.to_thread(remove_aside, path, job.id))
+    delivered: Json = job.steps[_VERIFIED_STEP]["result"]
+    return delivered
+
+
+def remove_aside(path: Path, job_id: str) -> None:
+    with suppress(OSError):
+        aside_path(path, job_id).unlink()
+
+
+def check_free_space(needs: Sequence[tuple[Path, int]]) -> None:
+    """Takes (folder, bytes) pairs. Folders on one disk share its space."""
+    by_disk: Counter[int] = Counter()
+    for folder, size in needs:
+        by_disk[folder.stat().st_dev] += size
+    for folder, _ in needs:
+        needed, free = by_disk[folder.stat().st_dev], shutil.disk_usage(folder).free
+        if needed > free:
+            raise Ymm4dError(
+                "DISK_FULL",
+                f"This export needs about {needed / 2**20:.0f} MiB on the disk of {folder}, which has "
+                f"{free / 2**20:.0f} MiB free. Free some space, then use control/resume_job.",
+                retryable=True,
+                needed_bytes=needed,
+                free_bytes=free,
+            )
+
+
+def _check_writable(path: Path, aside: Path, overwrite: bool) -> None:
+    """Before the long work, and not after it. This also removes what a killed run left."""
+    check_destination(path, overwrite=overwrite)
+    try:
+        aside.touch()
+        aside.unlink()
+    except OSError as error:
+        error.filename = str(path)
+        raise
+
+
+def _stamp(path: Path) -> list[int] | None:
+    """What a rename leaves as it is."""
+    try:
+        status = path.stat()
+    except FileNotFoundError:
+        return None
+    return [status.st_size, status.st_mtime_ns]
+
+
+def _verified(path: Path, written: Written) -> Json:
+    """Holds both the file's own header and what was decoded against the timeline."""
+    expected, picture, sound = written.expected, written.measurements.picture, written.measurements.sound
+    info, seconds = probe(path), expected.frames / expected.fps
+    if not written.measurements.intact:
+        raise verify_failed("it is damaged or cut off")
+    if expected.size:
+        if info.video is None or picture is None:
+            raise verify_failed("it has no picture")
+        for count in (picture.frames, info.video.frame_count):
+            if count != expected.frames:
+                raise verify_failed(f"{count} frames instead of {expected.frames}")
+        if (info.video.width, info.video.height) != expected.size:
+            raise verify_failed("{}x{} instead of {}x{}".format(info.video.width, info.video.height, *expected.size))
+        if abs(info.video.duration - seconds) > 0.5 / expected.fps:
+            raise verify_failed(f"its picture lasts {float(info.video.duration):.3f} s instead of {seconds:.3f} s")
+    if info.audio is None or sound is None:
+        raise verify_failed("it has no sound")
+    for length in (sound.seconds, float(info.audio.duration)):
+        if abs(length - seconds) > expected.sound_slack_seconds:
+            raise verify_failed(f"its sound lasts {length:.3f} s instead of {seconds:.3f} s")
+    width, height = expected.size or (None, None)
+    return {
+        "bytes": path.stat().st_size,
+        "format": path.suffix.lower().removeprefix("."),
+        "verified": True,
+        "duration_seconds": round(seconds, 3),
+        "frames": expected.frames,
+        "fps": expected.fps,
+        "width": width,
+        "height": height,
+        "has_audio": True,
+        "silent": sound.silent == [(0, sound.samples)] or not sound.peak,
+        "loudness_lufs": _rounded(sound.loudness_lufs),
+        "true_peak_dbtp": _rounded(sound.true_peak_dbtp),
+    }
+
+
+def _rounded(level: float | None) -> float | None:
+    return None if level is None else round(level, 1)

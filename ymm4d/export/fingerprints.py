@@ -1,0 +1,138 @@
+"""Hashes of all that can affect a stretch of picture or sound. When in doubt, a thing is included."""
+
+import os
+import stat
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import astuple
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from ymm4d.timeline.items import Item, Json, digest
+from ymm4d.timeline.snapshot import Snapshot
+
+RUN_UP_SECONDS = 2
+
+_NEVER_RENDERED = frozenset({"Remark", "IsLocked"})
+_PROSE = frozenset({"Text", "Serif", "Remark"})  # Never a file, whatever it looks like.
+_SILENT_TYPES = frozenset({"TextItem", "ImageItem", "ShapeItem", "TachieItem", "TachieFaceItem"})
+# Without effects, these draw a frame from its own time alone.
+_PLAIN_TYPES = (_SILENT_TYPES - {"ShapeItem"}) | {"VoiceItem", "VideoItem", "AudioItem", "GroupItem"}
+
+
+class _Traits(NamedTuple):
+    """Of an item, with its character, files and nested scenes."""
+
+    picture: str
+    sound: str
+    plain: bool
+
+
+class Fingerprints:
+    """Of one state of a timeline and of its files. Methods block: they look at the files."""
+
+    def __init__(
+        self, snapshot: Snapshot, characters: Mapping[str, Json], scenes: Sequence[Snapshot], *, draws_effects: bool
+    ) -> None:
+        self._snapshot, self._characters, self._scenes = snapshot, characters, scenes
+        self._scene_ids = {scene.pin.timeline_id for scene in scenes}
+        self._draws_effects = draws_effects
+        self._traits: dict[Item, _Traits] = {}
+        self._files: dict[str, list[int] | None] = {}
+
+    def picture(self, frames: range) -> str:
+        showing = self._during(frames.start - self.run_up(frames), frames.stop)
+        # A transition draws what was there just before it.
+        earliest = min((item.frame - 1 for item in showing if item.type == "TransitionItem"), default=None)
+        if earliest is not None and earliest < frames.start:
+            showing = list(dict.fromkeys([*self._during(earliest, frames.start), *showing]))
+        if all(self._of(item).plain for item in showing):
+            parts = [self._of(item).picture for item in showing if item.type != "AudioItem"]
+        else:  # A spectrum or an effect may follow the sound.
+            parts = [self._of(item).picture for item in showing]
+        return digest([self._setting, frames.start, frames.stop, parts])
+
+    def sound(self, frames: range) -> str:
+        sounding = (item for item in self._during(frames.start, frames.stop) if item.type not in _SILENT_TYPES)
+        return digest([self._setting, frames.start, frames.stop, [self._of(item).sound for item in sounding]])
+
+    def run_up(self, frames: range) -> int:
+        """How many earlier frames to render first, for effects such as afterimages that remember them."""
+        begun = self._during(frames.start - 1, frames.start) if self._draws_effects else []
+        since = min((item.frame for item in begun if not self._of(item).plain), default=frames.start)
+        return min(frames.start - max(since, 0), RUN_UP_SECONDS * self._snapshot.video.fps)
+
+    def uses(self, path: Path) -> bool:
+        """Whether the timeline reads that file."""
+        for item in self._snapshot.items:
+            self._of(item)
+        return path.exists() and any(state and path.samefile(name) for name, state in self._files.items())
+
+    def _during(self, start: int, end: int) -> list[Item]:
+        return [item for item in self._snapshot.in_order if item.frame < end and item.end > start]
+
+    @cached_property
+    def _setting(self) -> str:
+        return digest([astuple(self._snapshot.video), self._snapshot.settings])
+
+    def _of(self, item: Item) -> _Traits:
+        if item not in self._traits:
+            nested = item.type == "SceneItem" or (self._scene_ids and not self._scene_ids.isdisjoint(_texts(item.data)))
+            picture = digest([self._content(item), self._nested_scenes if nested else None])
+            looks = (item.data, self._characters.get(item.character or "", {}))
+            plain = not self._draws_effects or (item.type in _PLAIN_TYPES and not any(map(_has_effects, looks)))
+            self._traits[item] = _Traits(picture, digest([picture, item.data.get("VoiceCache")]), plain)
+        return self._traits[item]
+
+    def _content(self, item: Item) -> object:
+        # YMM4 fills VoiceCache in when it saves, and the picture follows the other fields of a voice.
+        data = {key: value for key, value in item.data.items() if key not in _NEVER_RENDERED and key != "VoiceCache"}
+        return [data, self._files_in(data), self._character_digests.get(item.character or "")]
+
+    @cached_property
+    def _character_digests(self) -> dict[str, str]:
+        return {name: digest([data, self._files_in(data)]) for name, data in self._characters.items()}
+
+    @cached_property
+    def _nested_scenes(self) -> str:
+        """All of them, as they may hold one another."""
+        return digest(
+            [
+                [scene.pin.timeline_id, scene.length, scene.settings, list(map(self._content, scene.in_order))]
+                for scene in self._scenes
+            ]
+        )
+
+    def _files_in(self, data: Json) -> dict[str, list[int] | None]:
+        names = [text for text in _texts(data) if os.path.isabs(text)]  # noqa: PTH117 - many times as fast.
+        for name in names:
+            if name not in self._files:
+                self._files[name] = _file_state(name)
+        return {name: self._files[name] for name in names}
+
+
+def _file_state(name: str) -> list[int] | None:
+    try:
+        status = Path(name).stat()
+    except (OSError, ValueError):
+        return None
+    # A copy over a file can keep its size and its modification time.
+    return [status.st_size, status.st_mtime_ns, status.st_ctime_ns] if stat.S_ISREG(status.st_mode) else None
+
+
+def _texts(value: object) -> Iterator[str]:
+    pending = [value]
+    while pending:
+        value = pending.pop()
+        if isinstance(value, str):
+            yield value
+        elif isinstance(value, dict):
+            pending.extend(each for key, each in value.items() if key not in _PROSE)
+        elif isinstance(value, list):
+            pending.extend(value)
+
+
+def _has_effects(data: Json) -> bool:
+    lists = (value for key, value in data.items() if key.endswith("Effects") and "Audio" not in key)
+    effects = (effect for each in lists if isinstance(each, list) for effect in each)
+    return any(isinstance(effect, dict) and effect.get("IsEnabled", True) for effect in effects)

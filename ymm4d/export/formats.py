@@ -1,0 +1,61 @@
+"""Which codecs and settings each format and quality stands for."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from ymm4d.media.encode import PCM, PictureCodec, SoundCodec
+
+Format = Literal["mp4", "mov", "mkv", "webm", "avi", "wav"]
+Quality = Literal["draft", "standard", "high"]
+
+
+@dataclass(frozen=True)
+class _Preset:
+    x264_preset: str
+    x264_crf: int
+    vp9_speed: int
+    vp9_crf: int
+    sound_kbits: int
+    bits_per_pixel: float  # Typical of moving footage.
+
+
+_PRESETS: dict[Quality, _Preset] = {
+    "draft": _Preset("ultrafast", 28, 8, 40, 128, 0.1),
+    "standard": _Preset("veryfast", 20, 7, 28, 192, 0.15),
+    "high": _Preset("medium", 16, 5, 20, 320, 0.3),
+}
+
+
+@dataclass(frozen=True)
+class Encoding:
+    picture: PictureCodec | None
+    sound: SoundCodec
+    bits_per_pixel: float
+
+
+def encoding_of(format_name: Format, quality: Quality) -> Encoding:
+    preset = _PRESETS[quality]
+    bit_rate = {"b": f"{preset.sound_kbits}k"}
+    aac = SoundCodec("aac", ".m4a", {**bit_rate, "aac_coder": "fast"}, (48000, 44100, 32000, 88200, 96000))
+    # AVI has no display times, so its frames must not be reordered.
+    h264 = _h264(preset, reordered=format_name != "avi" and quality != "draft")
+    picture, sound = {
+        "mp4": (h264, aac),
+        "mov": (h264, aac),
+        "mkv": (h264, SoundCodec("flac", ".flac", {})),
+        "webm": (_vp9(preset), SoundCodec("libopus", ".webm", bit_rate, (48000,))),
+        "avi": (h264, PCM),
+        "wav": (None, PCM),
+    }[format_name]
+    return Encoding(picture, sound, preset.bits_per_pixel)
+
+
+def _h264(preset: _Preset, reordered: bool) -> PictureCodec:
+    # `stitchable` gives every segment the same headers, whatever it shows.
+    options = {"preset": preset.x264_preset, "crf": str(preset.x264_crf), "x264-params": "stitchable=1"}
+    return PictureCodec("libx264", options, 2) if reordered else PictureCodec("libx264", {**options, "bf": "0"})
+
+
+def _vp9(preset: _Preset) -> PictureCodec:
+    speed = {"deadline": "realtime", "cpu-used": str(preset.vp9_speed), "row-mt": "1", "lag-in-frames": "0"}
+    return PictureCodec("libvpx-vp9", {**speed, "crf": str(preset.vp9_crf), "b": "0"})

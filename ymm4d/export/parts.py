@@ -1,0 +1,117 @@
+"""Encoded parts of a video in the cache, each with a record of its verification."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+
+import av
+from pydantic import BaseModel, ValidationError
+
+from ymm4d.errors import Ymm4dError
+from ymm4d.export.stage import Stage
+from ymm4d.faults import fault_point
+from ymm4d.files import write_atomically
+from ymm4d.media.measure import MEASUREMENT_VERSION, Measurements
+from ymm4d.timeline.items import Json, digest
+
+CACHE_KIND = "export"
+_VERSION = 1  # Raise it when the same settings would encode differently.
+
+
+class Record(BaseModel, frozen=True):
+    """A part counts only with a record whose checksum it has, so a half-written one never does."""
+
+    checksum: str
+    epoch: str
+    probe: str  # A hash of some of what the renderer gave, to see later whether it still does.
+    measurements: Measurements
+    notes: Json = {}
+
+
+@dataclass(eq=False)
+class Part:
+    frames: range
+    fingerprint: str
+    path: Path
+    record: Record | None = None  # Set once it may be used.
+    reused: bool = False
+
+    @property
+    def step(self) -> str:
+        """Its name in the job's journal."""
+        kind = "segment" if self.path.suffix == ".mp4" else "sound"
+        return f"{kind} {self.frames.start}-{self.frames.stop} {self.path.stem[:12]}"
+
+
+def part_for(stage: Stage, frames: range, fingerprint: str, settings: object, suffix: str) -> Part:
+    makers = [_VERSION, MEASUREMENT_VERSION, av.__version__, stage.renderer.name, stage.renderer.version]
+    name = digest([makers, settings, fingerprint]) + suffix
+    return Part(frames, fingerprint, stage.session.app.cache.path(CACHE_KIND, name))
+
+
+def look_up(stage: Stage, part: Part) -> Record | None:
+    """Adopts a stored part that can be trusted. Returns the record of one that must first pass its probe. Blocks."""
+    stage.tick()
+    cache = stage.session.app.cache
+    try:
+        if not (cache.find(CACHE_KIND, part.path.name) and cache.find(CACHE_KIND, _record_path(part).name)):
+            return None
+        record = Record.model_validate_json(_record_path(part).read_bytes())
+        trusted = stage.renderer.reproducible or stage.job.steps.get(part.step) == record.checksum
+        if not (trusted or record.epoch == stage.snapshot.epoch) or _checksum(part.path) != record.checksum:
+            return None
+    except (FileNotFoundError, ValidationError):
+        return None
+    if not trusted:
+        return record
+    part.record, part.reused = record, True
+    return None
+
+
+async def adopt(stage: Stage, part: Part, record: Record) -> None:
+    """For a part that passed its probe."""
+    await stage.job.record(part.step, record.checksum)
+    part.record, part.reused = record, True
+
+
+def forget(part: Part) -> None:
+    """Comes before writing a part: an old record must not vouch for what is not yet checked."""
+    _record_path(part).unlink(missing_ok=True)
+
+
+async def keep(stage: Stage, part: Part, probe: str, measurements: Measurements, notes: Json | None = None) -> None:
+    """For a part that was verified, and rendered while the timeline stood still."""
+
+    def store() -> Record:
+        record = Record(
+            checksum=_checksum(part.path),
+            epoch=stage.snapshot.epoch,
+            probe=probe,
+            measurements=measurements,
+            notes=notes or {},
+        )
+        write_atomically(_record_path(part), record.model_dump_json().encode(), durable=False)
+        return record
+
+    record = await stage.job.in_thread(store)
+    fault_point("export.part_stored")
+    await stage.job.record(part.step, record.checksum)
+    part.record = record
+
+
+def verify_failed(problem: str) -> Ymm4dError:
+    return Ymm4dError(
+        "EXPORT_VERIFY_FAILED",
+        f"The export does not match the timeline ({problem}), so no file was written or replaced. "
+        "control/resume_job tries again.",
+        verified=False,
+    )
+
+
+def _record_path(part: Part) -> Path:
+    return part.path.with_suffix(".json")
+
+
+def _checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,0 +1,115 @@
+"""The picture of an export, in segments that are rendered only if the cache lacks them."""
+
+import hashlib
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import astuple
+from itertools import groupby, islice, pairwise
+
+import av
+import numpy as np
+
+from ymm4d.export.parts import Part, adopt, forget, keep, look_up, part_for, verify_failed
+from ymm4d.export.stage import Stage
+from ymm4d.faults import fault_point
+from ymm4d.media.encode import PictureCodec, encode_pictures
+from ymm4d.media.measure import measure_file
+
+SEGMENT_SECONDS = 4
+
+
+def segment_ranges(frames: range, fps: int) -> list[range]:
+    """Cut on the timeline's own grid, so that different ranges share their inner segments."""
+    length = SEGMENT_SECONDS * fps
+    cuts = range(frames.start - frames.start % length + length, frames.stop, length)
+    return [range(start, end) for start, end in pairwise([frames.start, *cuts, frames.stop])]
+
+
+class PictureTrack:
+    def __init__(self, stage: Stage, frames: range, codec: PictureCodec, size: tuple[int, int]) -> None:
+        """Blocks."""
+        self._stage, self._codec, self._size = stage, codec, size
+        self.segments = [
+            part_for(stage, span, stage.fingerprints.picture(span), [astuple(codec), size], ".mp4")
+            for span in segment_ranges(frames, stage.video.fps)
+        ]
+
+    @property
+    def frames_missing(self) -> int:
+        return sum(len(segment.frames) for segment in self.segments if segment.record is None)
+
+    async def find_stored(self) -> None:
+        stage = self._stage
+        records = await stage.job.in_thread(lambda: {each: look_up(stage, each) for each in self.segments})
+        if doubtful := {segment: record for segment, record in records.items() if record}:
+            probes = await stage.job.in_thread(self._probes, list(doubtful))
+            await stage.check_unmoved()
+            for (segment, record), probe in zip(doubtful.items(), probes, strict=False):
+                if probe == record.probe:
+                    await adopt(stage, segment, record)
+
+    async def render_missing(self, frame_done: Callable[[], None]) -> None:
+        runs = [list(run) for missing, run in groupby(self.segments, lambda each: each.record is None) if missing]
+        for run in runs:
+            # One pass of the renderer per run: neighbours need no run-up, and footage no seek.
+            frames = self._stage.frames(range(run[0].frames.start, run[-1].frames.stop), self._size)
+            try:
+                await self._render_run(run, frames, frame_done)
+            finally:
+                await self._stage.job.in_thread(frames.close)
+
+    async def _render_run(
+        self, run: Sequence[Part], frames: Iterator[av.VideoFrame], frame_done: Callable[[], None]
+    ) -> None:
+        stage = self._stage
+        probes: dict[Part, str] = {}
+
+        def watched(segment: Part) -> Iterator[av.VideoFrame]:
+            for number, frame in enumerate(islice(frames, len(segment.frames)), segment.frames.start):
+                if number == _probe_frame(segment) and not stage.renderer.reproducible:
+                    probes[segment] = _pixel_hash(frame)
+                yield frame
+                frame_done()
+
+        def write(segment: Part) -> None:
+            forget(segment)
+            encode_pictures(segment.path, watched(segment), self._size, stage.video.fps, self._codec, stage.tick)
+
+        async def encode(segment: Part) -> None:
+            await stage.job.in_thread(write, segment)
+            fault_point("export.segment_written")
+            await stage.check_unmoved()
+
+        async def verify(segment: Part) -> None:
+            found = await stage.job.in_thread(measure_file, segment.path, on_progress=stage.tick_until_stopped)
+            count = found.picture.frames if found.picture else 0
+            if not found.intact or count != len(segment.frames):
+                raise verify_failed(f"{count} good frames of {len(segment.frames)} from frame {segment.frames.start}")
+            await keep(stage, segment, probes.get(segment, ""), found)
+
+        await encode(run[0])
+        for written, following in pairwise(run):
+            await stage.together(verify(written), encode(following))
+        await verify(run[-1])
+
+    def _probes(self, segments: Sequence[Part]) -> list[str]:
+        hashes = []
+        with closing(self._stage.renderer.frames([_probe_frame(each) for each in segments], self._size)) as frames:
+            for frame in frames:
+                self._stage.tick()
+                hashes.append(_pixel_hash(frame))
+        return hashes
+
+
+def _probe_frame(segment: Part) -> int:
+    return segment.frames[len(segment.frames) // 2]
+
+
+def _pixel_hash(frame: av.VideoFrame) -> str:
+    """Without the padding of its rows, which holds anything."""
+    pixels = hashlib.sha256()
+    depth = 1 if frame.format.is_planar else frame.format.padded_bits_per_pixel // 8
+    for plane in frame.planes:
+        rows = np.frombuffer(plane, np.uint8, plane.height * plane.line_size).reshape(plane.height, -1)
+        pixels.update(rows[:, : plane.width * depth].tobytes())
+    return pixels.hexdigest()

@@ -1,0 +1,179 @@
+"""The default route: frames and sound come through the editor port, and only what changed is encoded."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from ymm4d.errors import invalid_argument
+from ymm4d.export.delivery import Expected, Written, check_free_space
+from ymm4d.export.formats import Encoding
+from ymm4d.export.parts import Part, verify_failed
+from ymm4d.export.picture import PictureTrack
+from ymm4d.export.sound import SoundTrack, sample_count
+from ymm4d.export.stage import Stage, TimelineMoved, frames_of, on_stage
+from ymm4d.faults import fault_point
+from ymm4d.media.encode import even
+from ymm4d.media.join import contents_of, join
+from ymm4d.media.measure import Measurements
+from ymm4d.media.measure_picture import join_pictures
+from ymm4d.projects.session import Session
+from ymm4d.timeline.items import Json
+
+_RENDERING_SHARE = 0.96  # Of the progress bar; the rest is joining.
+_SOUND_COST = 2e6  # A second of sound takes about as long as this many pixels.
+_PCM_BYTES = 4
+_CODEC_PADDING_SECONDS = 0.03  # Some containers count a codec's delay and last block in.
+_LOUDNESS_MISSED = 0.5
+
+
+@dataclass(frozen=True)
+class Order:
+    path: Path
+    encoding: Encoding
+    start_frame: int = 0
+    end_frame: int | None = None
+    loudness_lufs: float | None = None
+    max_height: int | None = None  # A smaller picture than the project's.
+    progress: tuple[float, float] = (0, 1)  # The span of the job's progress that this takes.
+
+
+async def write_segmented(session: Session, order: Order, aside: Path) -> Written:
+    """Renders what the cache lacks of one state of the timeline, and joins it all into `aside`."""
+
+    async def render(stage: Stage) -> _Export:
+        export = await stage.job.in_thread(_Export, stage, order)
+        await export.render()
+        return export
+
+    export = await on_stage(session, render)
+    fault_point("export.rendered")
+    return await session.job.in_thread(export.join, aside)
+
+
+class _Export:
+    def __init__(self, stage: Stage, order: Order) -> None:
+        """Blocks."""
+        self._stage, self._order = stage, order
+        self._frames = frames = frames_of(stage.snapshot, order.start_frame, order.end_frame)
+        if stage.fingerprints.uses(order.path):
+            raise invalid_argument(f"{order.path} is used on this timeline, so it cannot be replaced. Choose another.")
+        video, encoding = stage.video, order.encoding
+        self._size = video.width, video.height
+        if order.max_height and order.max_height < video.height:
+            self._size = even((max(1, video.width * order.max_height // video.height), order.max_height))
+        self._picture = encoding.picture and PictureTrack(stage, frames, encoding.picture, self._size)
+        self._segments = self._picture.segments if self._picture else []
+        self._sound = SoundTrack(stage, frames, encoding.sound, order.loudness_lufs)
+        self._frames_done, self._sound_done = 0, 0.0
+        self._provenance: Json = {}
+        self._last_report: tuple[str, int] | None = None
+
+    async def render(self) -> None:
+        stage, picture = self._stage, self._picture
+        self._report(0, "checking")
+        if picture:
+            await picture.find_stored()
+        await self._sound.find_stored()
+        await stage.job.in_thread(self._check_free_space)
+        self._frames_done = len(self._frames) - picture.frames_missing if picture else 0
+        self._sound_done = float(self._sound.part.reused)
+        self._report_rendering()
+        await stage.together(
+            self._sound.render_missing(self._note_sound), *([picture.render_missing(self._note_frame)] if picture else [])
+        )
+        self._provenance = await stage.provenance(self._frames)
+        # Media files change without any edit.
+        now = await stage.fresh_fingerprints()
+
+        def is_current() -> bool:
+            pictures = all(now.picture(segment.frames) == segment.fingerprint for segment in self._segments)
+            return pictures and now.sound(self._frames) == self._sound.part.fingerprint
+
+        if not await stage.job.in_thread(is_current):
+            raise TimelineMoved
+
+    def join(self, aside: Path) -> Written:
+        """Blocks."""
+        fps, codec = self._stage.video.fps, self._order.encoding.picture
+        check_free_space([(aside.parent, sum(part.path.stat().st_size for part in self._parts))])
+        pictures, delay = [segment.path for segment in self._segments], codec.reorder_delay if codec else 0
+        contents = join(aside, pictures, self._sound.part.path, fps, delay, self._reached("joining", 0))
+        if contents_of(aside, self._reached("verifying", 1)) != contents:
+            raise verify_failed("the file on the disk is not what was written")
+        measured = [part.record.measurements for part in self._parts if part.record]
+        picture = join_pictures(each.picture for each in measured if each.picture) if codec else None
+        size = even(self._size) if codec else None
+        return Written(
+            Expected(len(self._frames), fps, size, _CODEC_PADDING_SECONDS),
+            Measurements(picture=picture, sound=measured[-1].sound),
+            self._result(),
+        )
+
+    @property
+    def _parts(self) -> list[Part]:
+        return [*self._segments, self._sound.part]
+
+    def _result(self) -> Json:
+        record, target = self._sound.part.record, self._order.loudness_lufs
+        assert record is not None and record.measurements.sound is not None
+        reused, loudness = sum(each.reused for each in self._segments), record.measurements.sound.loudness_lufs
+        notes = []
+        if self._stage.renderer.name == "ymm4":
+            notes.append('YMM4\'s own loudness processing was not applied; route="native" applies it.')
+        if self._segments and even(self._size) != self._size:
+            notes.append("Video needs an even width and height, so the last column or row was repeated.")
+        if target is not None and (loudness is None or abs(loudness - target) > _LOUDNESS_MISSED):
+            notes.append(f"The sound is too short, silent or peaky to reach {target:g} LUFS without clipping.")
+        return {
+            "route": "segments",
+            "start_frame": self._frames.start,
+            "end_frame": self._frames.stop,
+            **self._provenance,
+            "segments": {"total": len(self._segments), "rendered": len(self._segments) - reused, "reused": reused},
+            "audio": {"reused": self._sound.part.reused, **record.notes},
+            "notes": notes,
+        }
+
+    def _check_free_space(self) -> None:
+        def size_of(part: Part) -> int:
+            if part.record:
+                return part.path.stat().st_size
+            if part is self._sound.part:
+                return sample_count(part.frames, self._stage.video) * _PCM_BYTES
+            return round(len(part.frames) * self._size[0] * self._size[1] * self._order.encoding.bits_per_pixel / 8)
+
+        to_render = sum(size_of(part) for part in self._parts if not part.record)
+        cache = self._sound.part.path.parent
+        check_free_space([(self._order.path.parent, sum(map(size_of, self._parts))), (cache, to_render)])
+
+    def _note_frame(self) -> None:
+        self._frames_done += 1
+        self._report_rendering()
+
+    def _note_sound(self, share: float) -> None:
+        self._sound_done = max(self._sound_done, share)
+        self._report_rendering()
+
+    def _report_rendering(self) -> None:
+        count = len(self._frames)
+        frame_cost = self._size[0] * self._size[1] if self._picture else 0
+        sound_cost = _SOUND_COST * count / self._stage.video.fps
+        share = (self._frames_done * frame_cost + self._sound_done * sound_cost) / (count * frame_cost + sound_cost)
+        drawing = self._picture and self._frames_done < count
+        message = f"frame {self._frames_done} of {count}" if drawing else "sound"
+        self._report(share * _RENDERING_SHARE, "rendering", message)
+
+    def _reached(self, phase: str, halves_done: int) -> Callable[[float], None]:
+        length = len(self._frames) / self._stage.video.fps
+
+        def reached(seconds: float) -> None:
+            self._stage.tick()
+            share = (halves_done + min(max(seconds / length, 0), 1)) / 2
+            self._report(_RENDERING_SHARE + (0.99 - _RENDERING_SHARE) * share, phase)
+
+        return reached
+
+    def _report(self, share: float, phase: str, message: str = "") -> None:
+        if (step := (phase, int(share * 1000))) != self._last_report:
+            self._last_report, (start, end) = step, self._order.progress
+            self._stage.job.report(start + (end - start) * share, phase, message)

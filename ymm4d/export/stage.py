@@ -1,0 +1,150 @@
+"""Rendering one state of a timeline, although a person may be editing it."""
+
+import asyncio
+import threading
+from collections.abc import AsyncIterator, Awaitable, Callable, Generator, Iterator
+from contextlib import asynccontextmanager, closing
+from itertools import islice
+from typing import TypeVar
+
+import av
+
+from ymm4d.editors.port import Renderer
+from ymm4d.errors import Interruption, Ymm4dError
+from ymm4d.export.fingerprints import Fingerprints
+from ymm4d.media.decode import Samples
+from ymm4d.projects.session import Session
+from ymm4d.timeline.items import Json
+from ymm4d.timeline.snapshot import Snapshot
+
+Value = TypeVar("Value")
+
+_PASSES = 5
+_PAUSE_SECONDS = 3
+
+
+class TimelineMoved(Exception):
+    """What was rendered since the last check may show either state."""
+
+
+class _Halted(Exception):
+    pass
+
+
+class Stage:
+    """One state of the pinned timeline, and a renderer for it."""
+
+    fingerprints: Fingerprints
+
+    def __init__(self, session: Session, snapshot: Snapshot, characters: dict[str, Json], renderer: Renderer) -> None:
+        self.session, self.job = session, session.job
+        self.snapshot, self.video = snapshot, snapshot.video
+        self.characters = characters
+        self.renderer = renderer
+        self._halted = threading.Event()
+
+    def tick(self) -> None:
+        """For threads: raises once their work is no longer wanted."""
+        if self._halted.is_set():
+            raise _Halted
+        self.tick_until_stopped()
+
+    def tick_until_stopped(self, _share: float = 0) -> None:
+        """For work that is worth finishing even if other work failed."""
+        if self.job.stopping.is_set():
+            raise _Halted
+
+    async def together(self, *work: Awaitable[object]) -> None:
+        """Runs them at once. The first failure halts the others, and is raised when all have ended."""
+        failures: list[Exception] = []
+
+        async def run(each: Awaitable[object]) -> None:
+            try:
+                await each
+            except Exception as error:
+                failures.append(error)
+                self._halted.set()
+
+        await asyncio.gather(*map(run, work), return_exceptions=True)
+        if failures:
+            raise next((each for each in failures if not isinstance(each, _Halted)), failures[0])
+
+    async def check_unmoved(self) -> None:
+        state = await self.session.state()
+        if (state.epoch, state.counter) != (self.snapshot.epoch, self.snapshot.counter):
+            raise TimelineMoved
+        # In YMM4, characters are settings of the program, and changing one is no edit.
+        if not self.renderer.reproducible and await _characters(self.session) != self.characters:
+            raise TimelineMoved
+
+    async def fresh_fingerprints(self) -> Fingerprints:
+        """With the media files and nested scenes as they are now."""
+        others = [each.id for each in (await self.session.state()).timelines if each.id != self.session.pin.timeline_id]
+        scenes = [await self.session.editor.snapshot(each) for each in others]
+        return Fingerprints(self.snapshot, self.characters, scenes, draws_effects=self.renderer.name != "draft")
+
+    def frames(self, frames: range, size: tuple[int, int] | None = None) -> Generator[av.VideoFrame, None, None]:
+        """Consecutive frames, as they look when the video is played from its start."""
+        run_up = self.fingerprints.run_up(frames)
+        with closing(self.renderer.frames(range(frames.start - run_up, frames.stop), size)) as rendered:
+            for _ in islice(rendered, run_up):
+                self.tick()
+            yield from rendered
+
+    def sound(self, frames: range, renderer: Renderer | None = None) -> Iterator[Samples]:
+        with closing((renderer or self.renderer).audio(frames.start, frames.stop)) as blocks:
+            for block in blocks:
+                self.tick()
+                yield block
+
+    async def provenance(self, frames: range) -> Json:
+        """Who rendered, and what they left out."""
+        left_out = await self.job.in_thread(self.renderer.not_rendered, frames.start, frames.stop)
+        return {"renderer": self.renderer.name, "not_rendered": left_out}
+
+
+@asynccontextmanager
+async def opened_renderer(session: Session, snapshot: Snapshot) -> AsyncIterator[Renderer]:
+    renderer = await session.editor.open_renderer(snapshot)
+    try:
+        yield renderer
+    finally:
+        await session.job.in_thread(renderer.close)
+
+
+async def on_stage(session: Session, work: Callable[[Stage], Awaitable[Value]]) -> Value:
+    """What `work` makes of a timeline that stood still meanwhile. It is called again if the timeline moved."""
+    for _ in range(_PASSES):
+        snapshot, characters = await session.snapshot(), await _characters(session)
+        async with opened_renderer(session, snapshot) as renderer:
+            stage = Stage(session, snapshot, characters, renderer)
+            stage.fingerprints = await stage.fresh_fingerprints()
+            try:
+                value = await work(stage)
+                await stage.check_unmoved()
+            except TimelineMoved:
+                continue
+            return value
+    raise Interruption(
+        "TIMELINE_CHANGED",
+        "The timeline keeps changing while it is rendered. The job continues by itself once editing pauses.",
+        retry_after_seconds=_PAUSE_SECONDS,
+    )
+
+
+def frames_of(snapshot: Snapshot, start: int = 0, end: int | None = None) -> range:
+    """A range that was asked for, by default to the end of the last item."""
+    if not snapshot.items:
+        raise Ymm4dError("TIMELINE_EMPTY", "The timeline has no items, so there is nothing to render. Add some first.")
+    frames = range(start, snapshot.end if end is None else end)
+    if not frames or frames.stop > max(snapshot.end, snapshot.length):
+        raise Ymm4dError(
+            "RANGE_OUTSIDE_TIMELINE",
+            f"The timeline ends at frame {snapshot.end}. Choose frames from 0 up to that.",
+            total_frames=snapshot.end,
+        )
+    return frames
+
+
+async def _characters(session: Session) -> dict[str, Json]:
+    return {each.name: each.data for each in await session.editor.characters()}

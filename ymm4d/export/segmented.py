@@ -79,7 +79,8 @@ class _Export:
         self._sound_done = float(self._sound.part.reused)
         self._report_rendering()
         await stage.together(
-            self._sound.render_missing(self._note_sound), *([picture.render_missing(self._note_frame)] if picture else [])
+            self._sound.render_missing(self._note_sound),
+            *([picture.render_missing(self._note_frame)] if picture else []),
         )
         self._provenance = await stage.provenance(self._frames)
         # Media files change without any edit.

@@ -17,6 +17,18 @@ settings.load_profile("seeded")
 SAMPLES = Path(__file__).parents[2] / "shared" / "samples" / "ymmp"
 
 
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="fail tests that would skip")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and item.config.getoption("--no-skips"):
+        report.outcome, report.longrepr = "failed", f"would skip: {report.longrepr}"
+    return report
+
+
 @pytest.fixture
 def samples():
     if not SAMPLES.is_dir():

@@ -25,7 +25,7 @@ def replay(snapshot: Snapshot, edits: Sequence[ChangeSet]) -> Replay:
     skipped, and what was done and later taken back cancels out.
     """
     timeline = _Simulation(snapshot)
-    played = [timeline.play(changes) for changes in edits]
+    played = [timeline.play(changes) for changes in _possibly_lost(edits, set(timeline.slot_by_revision))]
     net = {
         slot: Change(before, after and Item(after.data, *((before.handle, _id_after(before, after)) if before else ())))
         for slot, (before, after) in timeline.touched().items()
@@ -36,6 +36,49 @@ def replay(snapshot: Snapshot, edits: Sequence[ChangeSet]) -> Replay:
     changed = [item for item in _last_written(edits) if item.revision not in timeline.slot_by_revision]
     conflicts = [_conflict(item, "changed") for item in changed] + [_conflict(item, "overlap") for item in blocked]
     return Replay(changes, lost, conflicts)
+
+
+def _possibly_lost(edits: Sequence[ChangeSet], present: set[str]) -> list[ChangeSet]:
+    """The edits without the changes that the timeline shows to be there.
+
+    Look-alike items take each other's revisions as they shift, so an old change can match the wrong one.
+    Finding the point in the history that fits the timeline as a whole leaves no such doubt.
+    """
+    reached = _closest_point(edits, present)
+    expected = _last_written(edits[:reached])
+    missing = {key for item in expected if item.revision not in present for key in (item.id, item.revision)}
+    unexpected = present - _revisions_at(edits, reached)
+    earlier: list[ChangeSet] = []
+    for changes in reversed(edits[:reached]):
+        kept = [
+            change
+            for change in changes
+            if (change.after and missing & {change.after.id, change.after.revision})
+            or (change.before and change.before.revision in unexpected)
+        ]
+        missing |= {key for change in kept if change.before for key in (change.before.id, change.before.revision)}
+        earlier.append(kept)
+    return [*reversed(earlier), *edits[reached:]]
+
+
+def _closest_point(edits: Sequence[ChangeSet], present: set[str]) -> int:
+    """After how many edits the history is most like the timeline; the latest of equals."""
+    fit = best_fit = best = 0
+    for count, changes in enumerate(edits, 1):
+        for change in changes:
+            fit += (change.after is not None) * (1 if change.item.revision in present else -1)
+            fit -= 0 if change.before is None else 1 if change.before.revision in present else -1
+        if fit >= best_fit:
+            best_fit, best = fit, count
+    return best
+
+
+def _revisions_at(edits: Sequence[ChangeSet], point: int) -> set[str]:
+    revisions = {item.revision for item in _last_written(edits)}
+    for changes in reversed(edits[point:]):
+        revisions -= {change.after.revision for change in changes if change.after}
+        revisions |= {change.before.revision for change in changes if change.before}
+    return revisions
 
 
 def _id_after(before: Item, after: Item) -> str:

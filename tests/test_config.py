@@ -1,0 +1,42 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from ymm4d.config import Config, Section, load_config
+from ymm4d.errors import Ymm4dError
+
+EXAMPLE = Path(__file__).parents[1] / "config.example.toml"
+
+
+def test_the_example_holds_the_defaults_and_names_every_setting(monkeypatch):
+    monkeypatch.delenv("YMM4D_EDITOR", raising=False)
+    text = EXAMPLE.read_text(encoding="utf-8")
+
+    assert load_config(EXAMPLE).model_dump() == Config().model_dump()
+    for name in (name for section in Section.__subclasses__() for name in section.model_fields):
+        assert re.search(rf"^(# )?{name} =|^\[.*\b{name}\b", text, re.MULTILINE), name
+
+
+def test_the_examples_behind_comments_are_valid(home):
+    text = re.sub(r'^# (?=(\w+|"\w+") = )', "", EXAMPLE.read_text(encoding="utf-8"), flags=re.MULTILINE)
+    home.config.write_text(text, encoding="utf-8-sig", newline="\r\n")  # As Notepad may save it.
+
+    assert list(load_config(home.config).characters["ゆっくり霊夢"].expressions) == ["笑顔", "驚き", "怒り"]
+
+
+@pytest.mark.parametrize(
+    ("content", "named"),
+    [
+        (b"[jobs]\nmax_backlog = 0", "jobs.max_backlog"),
+        (b"[jobs]\nmax_paralel = 2", "jobs.max_paralel"),
+        (b'[ymm4]\ninstall_dir = "C:\\YMM4"', "line 2"),
+        ("# 設定".encode("cp932"), "UTF-8"),
+    ],
+)
+def test_a_bad_setting_is_named(home, content, named):
+    home.config.write_bytes(content)
+
+    with pytest.raises(Ymm4dError, match=named) as refusal:
+        load_config(home.config)
+    assert refusal.value.code == "CONFIG_INVALID"

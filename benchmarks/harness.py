@@ -44,6 +44,5 @@ def print_table(rows: Sequence[Row]) -> None:
     print(f"{os.cpu_count()} cores, {platform.system()} {platform.machine()}, Python {platform.python_version()}\n")
     print("| Measure | ymm4d | Reference | Ratio | Target | Met |\n|---|---|---|---|---|---|")
     for row in rows:
-        print(
-            f"| {row.measure} | {row.ours} | {row.reference} | {row.ratio} | {row.target} | {'yes' if row.met else 'no'} |"
-        )
+        cells = (row.measure, row.ours, row.reference, row.ratio, row.target, "yes" if row.met else "no")
+        print(f"| {' | '.join(cells)} |")

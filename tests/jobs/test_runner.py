@@ -205,7 +205,7 @@ async def test_cancel_stops_a_thread_and_resume_keeps_the_id_and_journal(bench):
         if "begun" in context.steps:
             return {"resumed": True}
         await context.record("begun")
-        await context.in_thread(lambda: (working.set(), stopped.append(context.stopping.wait(30))))
+        return await context.in_thread(lambda: (working.set(), stopped.append(context.stopping.wait(30))))
 
     job_id = await bench.submit(renders, lane="editor")
     queued = await bench.submit(lane="editor")

@@ -189,6 +189,15 @@ async def test_a_file_past_the_size_limit_is_refused_unread(editor, tmp_path):
     (tmp_path / "huge.ymmp").unlink()
 
 
+@pytest.mark.parametrize("fields", [{"FadeIn": float("nan")}, {"Text": 5}, {"ContentOffset": "soon"}, {"Frame": -1}])
+async def test_an_edit_that_would_spoil_the_file_is_refused(editor, fields):
+    item = await add(editor, "TextItem", "文")
+    with pytest.raises(Ymm4dError) as refusal:
+        await commit(editor, update(item, fields))
+    assert refusal.value.code == "INVALID_ARGUMENT"
+    assert (await editor.snapshot()).items == [item]
+
+
 ODD_VALUES = [None, True, -1, 0, 2**31, 2**70, 1.5, 1e300, "", "x", [], [None], [[]], {}, {"Values": 1, "Span": 0}]
 
 

@@ -111,7 +111,7 @@ async def test_variable_rate_and_rotated_video(editor, tmp_path):
     await add(editor, "VideoItem", write_video(tmp_path / "b.mp4", 0.1, rotation=90), Frame=20, Zoom=50)
     *variable, upright = await pictures(editor, [2, 3, 14, 15, 21])
     assert [picture_number(each) for each in variable] == [0, 1, 1, 2]
-    assert extent(upright) == pytest.approx((115, 10, 205, 170), abs=1) or extent(upright)[1:] == (10, 206, 170)
+    assert Image.fromarray(upright.max(axis=2) > 15).getbbox() == pytest.approx((115, 10, 205, 170), abs=1)
     assert upright[90, 190] == near((40, 90, 160))
 
 
@@ -205,12 +205,14 @@ async def test_what_is_left_out_is_listed(editor, tmp_path):
     missing = await add(editor, "ImageItem", r"C:\素材\ない.png")
     broken = await add(editor, "VideoItem", tmp_path / "broken.mp4", Layer=1)
     blurred = await add(editor, "TextItem", "文", Layer=2, VideoEffects=[blur])
-    await add(editor, "TextItem", "文", Layer=3, VideoEffects=[{**blur, "IsEnabled": False}])
+    emoji = await add(editor, "TextItem", "😀", Layer=6)
+    await add(editor, "TextItem", "𠮷～ \u3000\r\n", Layer=3, VideoEffects=[{**blur, "IsEnabled": False}])
     tachie = await add(editor, "TachieItem", "ゆっくり霊夢", Layer=4)
     spoken = await add_voice(editor, "やあ", Layer=5)
     assert await left_out(editor) == {
         "missing or unreadable media": [missing.id, broken.id],
         "video effects": [blurred.id],
+        "emoji and other characters that the draft font lacks": [emoji.id],
         "立ち絵": [tachie.id],
         "voices without audio (draft speech needs ymm4d[draft])": [spoken.id],
     }

@@ -8,9 +8,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+import orjson
+
 _SPACE = re.compile(r"[ \t\r\n]*")
-_OPENING = re.compile(r'\{(\r?\n)?([ \t]*)"[^"]*"([ \t]*:[ \t]*)')
-# Json.NET escapes these line breaks, and Python does not.
+_OPENING = re.compile(r"\{(\r?\n)([ \t]*)")
+_INDENTATION = re.compile(r"\n( *)")
+# Json.NET escapes these line breaks, and orjson does not.
 _LINE_BREAKS = re.compile("[\x85\u2028\u2029]")
 
 
@@ -89,25 +92,25 @@ class Source:
     text: str
     newline: str
     indent: str
-    colon: str
 
     @classmethod
     def of(cls, text: str, start: int) -> "Source":
         match = _OPENING.match(text, start)
-        newline, indent, colon = match.groups("") if match else ("", "", ":")
-        return cls(text, newline, indent if newline else "", colon)
+        return cls(text, match[1], match[2]) if match else cls(text, "", "")
 
     def write(self, value: Any, depth: int) -> str:
-        indent = self.indent if self.newline else None
-        text = json.dumps(value, ensure_ascii=False, allow_nan=False, indent=indent, separators=(",", self.colon))
-        return _LINE_BREAKS.sub(lambda match: f"\\u{ord(match[0]):04x}", text).replace("\n", self._line(depth))
+        text = orjson.dumps(value, option=orjson.OPT_INDENT_2 if self.newline else 0).decode()
+        text = _LINE_BREAKS.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+        if self.indent == "  ":
+            return text.replace("\n", self._line(depth))
+        return _INDENTATION.sub(lambda match: self._line(depth + len(match[1]) // 2), text)
 
     def rewrite(self, part: Part, new: Any, depth: int) -> str:
         """The text of `part`'s value, changed as little as it takes to read as `new`."""
-        old = part.value
+        old, text = part.value, self.text[part.value_start : part.end]
         if old == new and isinstance(old, bool) == isinstance(new, bool):
-            return self.text[part.value_start : part.end]
-        if not (old and isinstance(old, dict | list) and type(old) is type(new)):
+            return text
+        if not (old and isinstance(old, dict | list) and type(old) is type(new)) or text == self.write(old, depth):
             return self.write(new, depth)
         container = read_container(self.text, part.value_start)
         if isinstance(new, dict):
@@ -136,7 +139,7 @@ class Source:
         return self.text[part.start : part.value_start]
 
     def new_member(self, key: str, value: Any, depth: int) -> str:
-        return self.write(key, depth) + self.colon + self.write(value, depth)
+        return self.write(key, depth) + (": " if self.newline else ":") + self.write(value, depth)
 
     def enclose(self, container: Container, parts: Iterable[str | Iterable[str]], depth: int) -> Iterable[str]:
         """`container`'s own brackets, commas and spaces around these parts."""

@@ -1,12 +1,13 @@
 """One timeline of the open project, indexed so that an edit looks only at its neighbours."""
 
+import json
 from bisect import bisect_left, insort
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from ymm4d.editors.file.document import EditedTimeline, StoredTimeline
-from ymm4d.editors.file.structure import WrongShape, check_item
+from ymm4d.editors.file.structure import check_item
 from ymm4d.editors.port import CommitRefused
 from ymm4d.errors import Ymm4dError, invalid_argument
 from ymm4d.timeline.changes import Change, ChangeSet, check
@@ -70,7 +71,7 @@ class LiveTimeline:
         nearby = dict(befores)
         for change in changes:
             if after := change.after:
-                _check_shape(after)
+                _check_shape(change)
                 if not change.before and after.persistent and self._tags[after.tag] > leaving[after.tag]:
                     raise CommitRefused(f"item {after.id} is there already")
                 nearby.update((item.handle, item) for item in self._around(after) if item.handle not in befores)
@@ -107,9 +108,11 @@ def _named(item: Item | None, name: str) -> Item | None:
     return item and Item(item.data, name, name)
 
 
-def _check_shape(item: Item) -> None:
+def _check_shape(change: Change) -> None:
     """What we save, we must be able to open."""
+    fields = change.fields_set()
     try:
-        check_item(item.data, f"item {item.id}")
-    except WrongShape as error:
+        check_item(fields, f"item {change.item.id}")
+        json.dumps(fields, allow_nan=False)
+    except ValueError as error:
         raise invalid_argument(f"{error}, so nothing was edited. Give it a value of that kind.") from None

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from ymm4d.editors.file.draft.picture import DRAWN
 from ymm4d.editors.file.draft.sound import MAX_RATE, SOUNDING
 from ymm4d.editors.file.draft.sources import VoiceSounds, media_of
+from ymm4d.editors.file.draft.text import has_glyph
 from ymm4d.editors.file.draft.values import Values
 from ymm4d.timeline.appearance import without_tags
 
@@ -54,6 +55,8 @@ def _of_picture(look: Values) -> Iterator[str]:
         decorated = isinstance(runs, list) and any(isinstance(run, dict) and run.get("HasDecoration") for run in runs)
         if decorated or data.get("Underline") or data.get("Strikethrough") or without_tags(text) != text:
             yield "text decorations"
+        if not all(map(has_glyph, text)):
+            yield "emoji and other characters that the draft font lacks"
         if look.number("DisplayInterval", 0) or look.number("HideInterval", 0):
             yield "text that appears letter by letter"
 

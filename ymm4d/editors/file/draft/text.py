@@ -59,7 +59,7 @@ def draw_text(lettering: Lettering) -> Picture | None:
         return None
     inset = math.ceil(margin * density)
     extent = (math.ceil(width * density) + 2 * inset, math.ceil(height * density) + 2 * inset)
-    font = ImageFont.truetype(FONT_PATH, pixels, layout_engine=ImageFont.Layout.BASIC)
+    font = _font(pixels)
     vertical = lettering.base_point.startswith("V")
 
     def shape(stroke: float, shift: float = 0) -> Image.Image:
@@ -114,8 +114,7 @@ def _lay_out(lettering: Lettering) -> tuple[list[_Glyph], float, float]:
 
 def _lines(text: str, advance: Callable[[str], float], limit: float | None) -> Iterator[str]:
     for paragraph in unicodedata.normalize("NFC", text).expandtabs(4).splitlines():
-        # Control characters, joiners and variation selectors have no shape.
-        visible = "".join(each for each in paragraph if unicodedata.category(each) not in ("Cc", "Cf", "Mn"))
+        visible = "".join(filter(_has_shape, paragraph))
         line, length = "", 0.0
         for piece in _UNBROKEN.findall(visible):
             if limit and line and length + advance(piece.rstrip()) > limit:
@@ -125,14 +124,26 @@ def _lines(text: str, advance: Callable[[str], float], limit: float | None) -> I
         yield line
 
 
-@lru_cache(maxsize=1)
-def _measuring_font() -> ImageFont.FreeTypeFont:
-    return ImageFont.truetype(FONT_PATH, 1000, layout_engine=ImageFont.Layout.BASIC)
+@lru_cache(maxsize=8)
+def _font(pixels: float) -> ImageFont.FreeTypeFont:
+    return ImageFont.truetype(FONT_PATH, pixels, layout_engine=ImageFont.Layout.BASIC)
 
 
 @lru_cache(maxsize=8192)
 def _em_width(character: str) -> float:
-    return _measuring_font().getlength(character) / 1000
+    return _font(1000).getlength(character) / 1000
+
+
+@lru_cache(maxsize=8192)
+def has_glyph(character: str) -> bool:
+    """Emoji, for one, come out as a crossed box."""
+    font = _font(12)
+    return not _has_shape(character) or bytes(font.getmask(character)) != bytes(font.getmask("\uffff"))
+
+
+def _has_shape(character: str) -> bool:
+    """Control characters, joiners and variation selectors have none."""
+    return unicodedata.category(character) not in ("Cc", "Cf", "Mn", "Zl", "Zp")
 
 
 def _stamp(

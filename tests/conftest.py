@@ -5,6 +5,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.support.calls import Caller
+from tests.support.processes import daemon  # noqa: F401
 from tests.support.standin import stand_in  # noqa: F401
 from ymm4d.config import load_config
 from ymm4d.home import Home

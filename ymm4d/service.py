@@ -42,6 +42,7 @@ class Call:
     request_id: str | None = None  # The same on a client's own retries.
     environment: Mapping[str, str] = field(default_factory=dict)  # What the client forwards of its own.
     whole: bool = False  # True lifts the size limit, which exists for a model's sake.
+    waited: float = 0  # Seconds that the client's earlier tries took, which count towards wait_seconds.
     # Told of each state of the job that the call waits for.
     on_progress: Callable[[Job], None] | None = None
 
@@ -102,6 +103,9 @@ class Service:
             wait_seconds = parse(_Waiting, waiting).wait_seconds
         arguments = decode_arguments(action.input, arguments)
         request = await parse_request(action, arguments)
+        wait_seconds = max(wait_seconds - call.waited, 0)
+        if call.waited and (asked := getattr(request, "wait_seconds", 0)):
+            request = request.model_copy(update={"wait_seconds": max(asked - call.waited, 0)})
         if action.mode == "read" or (action.mode != "job" and getattr(request, "dry_run", False)):
             return {"success": True, **await self._answer_at_once(action, request, call)}
         job = await self._submitter.submit(action, request, arguments, call.request_id, call.environment)

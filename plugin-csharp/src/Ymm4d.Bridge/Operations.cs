@@ -1,13 +1,153 @@
+using Ymm4d.Bridge.Editing;
+using Ymm4d.Bridge.Host;
 using Ymm4d.Bridge.Http;
+using Ymm4d.Bridge.Project;
+using Ymm4d.Bridge.Rendering;
+using Ymm4d.Bridge.Tools;
 
 namespace Ymm4d.Bridge;
 
-/// <summary>The protocol's operations by name.</summary>
-internal sealed class Operations(IHostShell shell, Func<BridgeSettings> settings)
+/// <summary>The protocol's operations by name. docs/plugin.md describes them.</summary>
+internal sealed class Operations
 {
-    public IReadOnlyList<string> MissingMembers { get; } = [];
+    // The daemon parses one part at a time, between its other work.
+    private const int ItemsPerPart = 50;
 
-    public Task<object?> AnswerAsync(Exchange exchange) => exchange.Operation == "ping"
-        ? Task.FromResult<object?>(new { Wire.Protocol, Dialog = shell.DialogTitle, settings().AllowAdvanced })
-        : throw new BridgeException("UNKNOWN_OPERATION", $"This plugin has no operation {exchange.Operation}.");
+    private readonly Ymm4 host = new();
+    private readonly Func<BridgeSettings> settings;
+    private readonly Workspace workspace;
+    private readonly Synthesiser synthesiser;
+    private readonly Commits commits;
+    private readonly ProjectFiles files;
+    private readonly Output output;
+    private readonly Catalogue catalogue;
+    private readonly Controls controls;
+    private readonly Reflection reflection;
+
+    public Operations(IHostShell shell, Func<BridgeSettings> settings)
+    {
+        this.settings = settings;
+        workspace = new(host, shell);
+        synthesiser = new(workspace);
+        commits = new(workspace, synthesiser);
+        files = new(workspace);
+        output = new(workspace, shell);
+        catalogue = new(host);
+        controls = new(host, shell);
+        reflection = new(host, shell, controls);
+    }
+
+    public IReadOnlyList<string> MissingMembers => [.. host.Table.Missing.Where(each => each.Feature is not null).Select(each => each.Name)];
+
+    public async Task<object?> AnswerAsync(Exchange exchange)
+    {
+        async Task<object?> OnUiThread<T>(Func<Epoch, T, object?> work)
+        {
+            var request = await exchange.ReadAsync<T>();
+            return await workspace.WithProjectAsync(open => work(open, request));
+        }
+
+        return exchange.Operation switch
+        {
+            "ping" => new { Wire.Protocol },
+            "capabilities" => Capabilities(),
+            "status" => new { Status = await workspace.StatusAsync() },
+            "watch" => await workspace.WatchAsync((await exchange.ReadAsync<WatchRequest>()).Seen),
+            "sync" => await SyncAsync(await exchange.ReadAsync<SyncRequest>(), exchange),
+            "commit" => await CommitAsync(await exchange.ReadAsync<CommitRequest>(), exchange),
+            "settle" => new { Landed = await commits.SettleAsync((await exchange.ReadAsync<Named>()).Name) },
+            "length" => await commits.SetLengthAsync(await exchange.ReadAsync<LengthRequest>()),
+            "voices" => await synthesiser.StreamAsync(await exchange.ReadAsync<VoicesRequest>(), exchange),
+            "voice-audio" => await VoiceAudioAsync(await exchange.ReadAsync<VoiceAudioRequest>(), exchange),
+            "characters" => await workspace.WithProjectAsync(catalogue.Characters),
+            "items" => await OnUiThread<ItemsRequest>(catalogue.DefaultItems),
+            "effects" => await workspace.WithProjectAsync(_ => catalogue.Effects()),
+            "effect" => await OnUiThread<Named>((_, effect) => catalogue.DescribeEffect(effect.Name)),
+            "open" => await files.OpenAsync(await exchange.ReadAsync<OpenRequest>()),
+            "save" => await files.SaveAsync(await exchange.ReadAsync<SaveRequest>()),
+            "frames" => await output.FramesAsync(await exchange.ReadAsync<FramesRequest>(), exchange),
+            "audio" => await output.AudioAsync(await exchange.ReadAsync<AudioRequest>(), exchange),
+            "playback" => await workspace.WithProjectAsync(controls.Playback),
+            "select" => await OnUiThread<SelectRequest>(controls.Select),
+            "select-timeline" => await ActAsync(controls.SelectTimelineAsync, await exchange.ReadAsync<Named>()),
+            "command" => await ActAsync(controls.RunAsync, await exchange.ReadAsync<Named>()),
+            "reflect" => await ReflectAsync(await exchange.ReadAsync<ReflectRequest>()),
+            var other => throw new BridgeException("UNKNOWN_OPERATION", $"This plugin has no operation {other}."),
+        };
+    }
+
+    private static async Task<object?> SendDeltaAsync(Exchange exchange, Status status, TimelineDelta delta, string?[]? handles)
+    {
+        if (delta.Items.Length <= ItemsPerPart)
+        {
+            return new { status, Timeline = delta, handles };
+        }
+
+        await exchange.SendJsonAsync(new { status, Timeline = delta with { Items = [] }, handles });
+        foreach (var items in delta.Items.Chunk(ItemsPerPart))
+        {
+            await exchange.SendJsonAsync(new { items });
+        }
+
+        return null;
+    }
+
+    private object Capabilities() => new
+    {
+        BridgeServer.Version,
+        Wire.Protocol,
+        HostVersion = host.Version,
+        settings().AllowAdvanced,
+        Features = Enum.GetValues<Feature>().Where(host.Table.Has).Select(NameOf).ToList(),
+        Missing = host.Table.Missing.Select(each => new { Member = each.Name, Feature = each.Feature is { } needs ? NameOf(needs) : null }).ToList(),
+    };
+
+    private static string NameOf(Feature feature) => Wire.Options.PropertyNamingPolicy!.ConvertName(feature.ToString());
+
+    private async Task<object?> SyncAsync(SyncRequest request, Exchange exchange)
+    {
+        var (status, delta) = await workspace.WithProjectAsync(open =>
+        {
+            var id = open.Timeline(request.TimelineId).Id;
+            return workspace.SyncAsync(open, id, open.Id == request.Epoch && request.Since.TryGetValue(id, out var since) ? since : null);
+        });
+        return await SendDeltaAsync(exchange, status, delta, null);
+    }
+
+    private async Task<object?> CommitAsync(CommitRequest request, Exchange exchange)
+    {
+        var (status, delta, handles) = await commits.CommitAsync(request);
+        return await SendDeltaAsync(exchange, status, delta, handles);
+    }
+
+    private async Task<object?> VoiceAudioAsync(VoiceAudioRequest request, Exchange exchange)
+    {
+        var known = await workspace.WithProjectAsync(open => request.References.Select(open.Audio.GetValueOrDefault).OfType<byte[]>().ToList());
+        foreach (var audio in known)
+        {
+            await exchange.SendJsonAsync(new { audio });
+        }
+
+        return null;
+    }
+
+    private Task<object?> ActAsync(Func<Epoch, string, Task> act, Named request) => workspace.WithProjectAsync<object?>(async open =>
+    {
+        await act(open, request.Name);
+        return null;
+    });
+
+    private Task<object> ReflectAsync(ReflectRequest request) => settings().AllowAdvanced || request.Operation == Reflection.ListCommands
+        ? workspace.WithProjectAsync(open => reflection.RunAsync(open, request))
+        : throw new BridgeException(
+            "ADVANCED_DISABLED", "The plugin does not allow advanced access. In YMM4, open ツール > ymm4d and tick 高度な操作を許可する.");
+
+    private sealed record Named(string Name);
+
+    private sealed record WatchRequest(string? Seen);
+
+    private sealed record VoiceAudioRequest(string[] References);
+
+    /// <param name="Since">By timeline, the sequence number that the daemon's mirror of that epoch has reached.</param>
+    private sealed record SyncRequest(string? TimelineId, string? Epoch, Dictionary<string, long> Since);
 }

@@ -1,0 +1,39 @@
+using Ymm4d.Bridge.Host;
+using Ymm4d.Bridge.Project;
+
+namespace Ymm4d.Bridge.Editing;
+
+/// <summary>The user's characters, and the items that belong to one. UI thread only.</summary>
+internal sealed class Cast(Ymm4 host, Epoch epoch)
+{
+    public IEnumerable<object> All => host.Main.ViewCharacters.GetAll(epoch.ActiveView);
+
+    public object? NewItem(string typeName, string? characterName) =>
+        host.Item.WithCharacter.FirstOrDefault(kind => kind.Type.Name == typeName).Constructor?.Create(Named(characterName));
+
+    /// <summary>JSON holds only the name. An item that replaces one keeps its character, as names may repeat.</summary>
+    public void Bind(object item, string? name, object? replaced)
+    {
+        foreach (var (type, _, character) in host.Item.WithCharacter.Where(kind => kind.Type.Type?.IsInstanceOfType(item) == true))
+        {
+            var inherited = type.Type!.IsInstanceOfType(replaced) ? character.Get(replaced) : null;
+            if (inherited is not null && host.Main.CharacterName.Get<string>(inherited) == name)
+            {
+                character.Set(item, inherited);
+            }
+            else if (!string.IsNullOrEmpty(name))
+            {
+                character.Set(item, Named(name));
+            }
+        }
+    }
+
+    private object Named(string? name) => All.Where(each => host.Main.CharacterName.Get<string>(each) == name).ToList() switch
+    {
+        [var only] => only,
+        [] => throw new BridgeException(
+            "CHARACTER_UNKNOWN", $"YMM4 has no character {name}. List them with get_info/characters."),
+        _ => throw new BridgeException(
+            "CHARACTER_AMBIGUOUS", $"YMM4 has several characters named {name}. Rename all but one in YMM4."),
+    };
+}

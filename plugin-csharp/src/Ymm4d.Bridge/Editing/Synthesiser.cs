@@ -1,0 +1,151 @@
+using System.ComponentModel;
+using System.Diagnostics;
+using System.Globalization;
+using Ymm4d.Bridge.Host;
+using Ymm4d.Bridge.Http;
+using Ymm4d.Bridge.Project;
+
+namespace Ymm4d.Bridge.Editing;
+
+internal sealed record VoiceSpec(string Character, string Text, string? SpokenText, string? Reading, int? Speed);
+
+internal sealed record VoicesRequest(VoiceSpec[] Voices);
+
+/// <summary>Makes voices on the UI thread and one at a time: some engines are silent elsewhere, or crash YMM4.</summary>
+internal sealed class Synthesiser(Workspace workspace)
+{
+    private static readonly TimeSpan LongestWaitForTurn = TimeSpan.FromSeconds(120);
+    private static readonly TimeSpan LongestWaitForSound = TimeSpan.FromSeconds(20);
+
+    private readonly Ymm4.VoiceMembers voice = workspace.Host.Voice;
+    private readonly SemaphoreSlim turn = new(1);
+
+    /// <summary>Streams each voice as soon as it is made, and stops when the daemon no longer reads.</summary>
+    public async Task<object?> StreamAsync(VoicesRequest request, Exchange exchange)
+    {
+        workspace.Host.Table.Require(Feature.Voices, Feature.Characters, Feature.Editing);
+        var sending = Task.CompletedTask;
+        try
+        {
+            foreach (var spec in request.Voices)
+            {
+                var (text, audio) = await workspace.WithProjectAsync(open => MakeAsync(open, spec));
+                await sending;
+                sending = Task.Run(() => exchange.SendJsonAsync(new { Data = text.Json, Audio = audio }));
+            }
+        }
+        finally
+        {
+            await sending;
+        }
+
+        return null;
+    }
+
+    /// <summary>UI thread. A voice built from JSON has no audio until its cache is unpacked or it is spoken again.</summary>
+    public async Task RestoreSoundAsync(object item)
+    {
+        workspace.Host.Table.Require(Feature.Voices);
+        bool HasSound() => !string.IsNullOrEmpty(voice.FilePath.Get<string?>(item)) && HasLength(item);
+        if (string.IsNullOrWhiteSpace(voice.Hatsuon.Get<string?>(item)) || HasSound())
+        {
+            return;
+        }
+
+        var length = workspace.Host.Item.Length.Get(item);
+        if (voice.UnpackCache.Exists && voice.Cache.Get(item) is byte[] { Length: > 0 })
+        {
+            await voice.UnpackCache.CallAsync(item);
+        }
+
+        if (!HasSound())
+        {
+            await SpeakAsync(item, () => voice.Synthesise.CallAsync(item), HasSound);
+        }
+
+        workspace.Host.Item.Length.Set(item, length);
+    }
+
+    private bool HasLength(object item) => voice.Length.Get<TimeSpan>(item) > TimeSpan.Zero;
+
+    private async Task<(ItemText Text, byte[]? Audio)> MakeAsync(Epoch open, VoiceSpec spec)
+    {
+        var host = workspace.Host;
+        var item = new Cast(host, open).NewItem(voice.Type.Name, spec.Character)!;
+        var video = open.Timeline(null).VideoInfo;
+        await SpeakAsync(item, () => EditAsync(open, item, spec), () => HasLength(item));
+        host.Item.SetFps.Call(item, host.Timeline.Fps.Get(video));
+        voice.ResetLength.Call(null, item, video, false);
+        var text = open.Describe(item);
+        open.Voices.Add(new(item, text.Fields()));
+        return (text, text.AudioReference is { } reference ? open.Audio[reference] : null);
+    }
+
+    /// <summary>The steps of YMM4's own script editor. Ending the edit synthesises.</summary>
+    private async Task EditAsync(Epoch open, object item, VoiceSpec spec)
+    {
+        workspace.Host.Item.BeginEdit.Call(item);
+        if (spec.Speed is { } speed)
+        {
+            SetSpeed(open, item, speed);
+        }
+
+        voice.Serif.Set(item, spec.SpokenText ?? spec.Text);
+        voice.Hatsuon.Set(item, spec.Reading ?? spec.SpokenText ?? spec.Text);
+        if (spec.Reading is null)
+        {
+            await voice.DeriveReading.CallAsync(item);
+        }
+
+        voice.Serif.Set(item, spec.Text);
+        await workspace.Host.Item.EndEdit.CallAsync(item);
+    }
+
+    private void SetSpeed(Epoch open, object item, int speed)
+    {
+        // A copy, in case the item shares its character's parameter. Each engine has its own type.
+        var parameter = voice.Parameter.Get(item) is { } own ? open.Json.Clone(own) : null;
+        var property = parameter?.GetType().GetProperty("Speed") ?? throw BridgeException.Invalid(
+            "That character's voice engine has no Speed. Leave the speed out, or set PlaybackRate on the item.");
+        property.SetValue(parameter, Convert.ChangeType(speed, property.PropertyType, CultureInfo.InvariantCulture));
+        voice.Parameter.Set(item, parameter);
+    }
+
+    private async Task SpeakAsync(object item, Func<Task> speak, Func<bool> hasSound)
+    {
+        if (!await turn.WaitAsync(LongestWaitForTurn))
+        {
+            throw BridgeException.Busy("its voice engine has not finished an earlier line");
+        }
+
+        try
+        {
+            await speak();
+            var start = Stopwatch.GetTimestamp();
+            while (!hasSound())
+            {
+                var complaint = (item as INotifyDataErrorInfo)?.GetErrors("Hatsuon")?.Cast<object>().FirstOrDefault();
+                if (complaint is not null || string.IsNullOrWhiteSpace(voice.Hatsuon.Get<string?>(item))
+                    || Stopwatch.GetElapsedTime(start) > LongestWaitForSound)
+                {
+                    throw Silent(item, complaint?.ToString());
+                }
+
+                await Task.Delay(20);
+            }
+        }
+        catch (Exception error) when (error is not BridgeException)
+        {
+            throw Silent(item, error.Message);
+        }
+        finally
+        {
+            turn.Release();
+        }
+    }
+
+    private BridgeException Silent(object item, string? reason) => new(
+        "VOICE_LENGTH_UNKNOWN",
+        $"YMM4 made no sound for \"{voice.Serif.Get(item)}\"{(reason is null ? "" : $" ({reason})")}. Check that the "
+        + "line has something to read out, and that the character's voice engine is installed and running.");
+}

@@ -1,0 +1,120 @@
+global using Fields = System.Collections.Generic.OrderedDictionary<string, System.Text.Json.JsonElement>;
+
+using System.Buffers;
+using System.Runtime.InteropServices;
+using System.Security.Cryptography;
+using System.Text;
+using System.Text.Json;
+using Ymm4d.Bridge.Http;
+
+namespace Ymm4d.Bridge.Host;
+
+/// <summary>An item as it crosses the connection.</summary>
+/// <param name="Stamp">A hash of all but the fields that YMM4 regenerates.</param>
+/// <param name="AudioReference">What stands in <paramref name="Json"/> for the VoiceCache.</param>
+internal sealed record ItemText(RawJson Json, string Stamp, string? AudioReference)
+{
+    public Fields Fields() => JsonSerializer.Deserialize<Fields>(Json.Utf8, Wire.Options)!;
+}
+
+/// <summary>Objects to and from JSON, by YMM4's own serialiser.</summary>
+internal sealed class HostJson(Ymm4 host)
+{
+    public const string TypeKey = "$type";
+    public const string VoiceCache = "VoiceCache";
+
+    public static readonly string[] Regenerated = ["VoiceLength", "Pronounce", "LipSyncFrames", VoiceCache];
+
+    private static readonly JsonDocumentOptions Deep = new() { MaxDepth = Wire.Options.MaxDepth };
+
+    public static string? Text(Fields fields, string name) =>
+        fields.TryGetValue(name, out var value) && value.ValueKind == JsonValueKind.String ? value.GetString() : null;
+
+    public RawJson Write(object value) => new(Encoding.UTF8.GetBytes(ToText(value)));
+
+    /// <summary>With the $type that YMM4 leaves off a root object, and a reference in place of the VoiceCache.</summary>
+    public ItemText Describe(object item)
+    {
+        using var document = JsonDocument.Parse(ToText(item), Deep);
+        var buffer = new ArrayBufferWriter<byte>(8192);
+        using var writer = new Utf8JsonWriter(buffer, new() { Encoder = Wire.Options.Encoder });
+        writer.WriteStartObject();
+        writer.WriteString(TypeKey, $"{item.GetType().FullName}, {item.GetType().Assembly.GetName().Name}");
+        var regenerated = new List<JsonProperty>();
+        foreach (var field in document.RootElement.EnumerateObject())
+        {
+            var name = field.Name;
+            if (Regenerated.Contains(name))
+            {
+                regenerated.Add(field);
+            }
+            else if (name != TypeKey)
+            {
+                WriteField(writer, name, field.Value);
+            }
+        }
+
+        writer.Flush();
+        var stamp = Convert.ToHexStringLower(SHA256.HashData(buffer.WrittenSpan), 0, 12);
+        string? reference = null;
+        foreach (var field in regenerated)
+        {
+            if (field.NameEquals(VoiceCache) && field.Value.ValueKind == JsonValueKind.String && !field.Value.ValueEquals(""))
+            {
+                // Base64 needs no escapes, so the text is what stands between the quotes.
+                reference = "sha256-" + Convert.ToHexStringLower(SHA256.HashData(JsonMarshal.GetRawUtf8Value(field.Value)[1..^1]));
+                writer.WriteString(VoiceCache, reference);
+            }
+            else
+            {
+                WriteField(writer, field.Name, field.Value);
+            }
+        }
+
+        writer.WriteEndObject();
+        writer.Flush();
+        return new(new(buffer.WrittenSpan.ToArray()), stamp, reference);
+    }
+
+    /// <summary>Builds an item from fields that <see cref="TypePolicy"/> has passed.</summary>
+    public object Load(Type type, Fields fields, byte[]? audio = null)
+    {
+        var buffer = new ArrayBufferWriter<byte>(8192);
+        using (var writer = new Utf8JsonWriter(buffer))
+        {
+            writer.WriteStartObject();
+            foreach (var (name, value) in fields.Where(field => field.Key is not (TypeKey or VoiceCache)))
+            {
+                WriteField(writer, name, value);
+            }
+
+            if (audio is not null)
+            {
+                writer.WriteBase64String(VoiceCache, audio);
+            }
+
+            writer.WriteEndObject();
+        }
+
+        try
+        {
+            return host.LoadFromText.CallFor(type, Encoding.UTF8.GetString(buffer.WrittenSpan))
+                ?? throw new JsonException("It gave nothing back.");
+        }
+        catch (Exception error) when (error is not BridgeException)
+        {
+            throw BridgeException.Invalid(
+                $"YMM4 could not read the {type.Name}, so nothing was edited. Check the values. {error.Message}");
+        }
+    }
+
+    public object Clone(object value) => host.LoadFromText.CallFor(value.GetType(), ToText(value))!;
+
+    private static void WriteField(Utf8JsonWriter writer, string name, JsonElement value)
+    {
+        writer.WritePropertyName(name);
+        writer.WriteRawValue(JsonMarshal.GetRawUtf8Value(value), skipInputValidation: true);
+    }
+
+    private string ToText(object value) => (string)host.GetJsonText.CallFor(value.GetType(), value)!;
+}

@@ -1,0 +1,94 @@
+using System.Collections.Concurrent;
+using System.Reflection;
+using System.Text.Json;
+
+namespace Ymm4d.Bridge.Host;
+
+/// <summary>
+/// YMM4's serialiser builds whatever a $type names, so only items and their parts may be named: effects,
+/// parameters and pronunciations, of YMM4 or of a plugin that it has loaded.
+/// </summary>
+internal sealed class TypePolicy(Ymm4 host)
+{
+    private static readonly string[] PartNames = ["Effect", "EffectBase", "Parameter", "ParameterBase", "Pronounce"];
+
+    private readonly ConcurrentDictionary<string, Type> known = new();
+
+    public Type ItemType(Fields fields) =>
+        Resolve(HostJson.Text(fields, HostJson.TypeKey) ?? "") is { IsAbstract: false } type && type.IsAssignableTo(host.Item.Type.Type)
+            ? type
+            : throw Refusal(HostJson.Text(fields, HostJson.TypeKey));
+
+    /// <param name="isInProject">Whether YMM4 itself wrote that name in an item, which vouches for it.</param>
+    public void Check(Fields fields, Func<string, bool> isInProject)
+    {
+        foreach (var (name, value) in fields)
+        {
+            if (name == HostJson.TypeKey)
+            {
+                ItemType(fields);
+            }
+
+            Check(value, isInProject);
+        }
+    }
+
+    private static BridgeException Refusal(string? name) => new(
+        "TYPE_NOT_ALLOWED",
+        $"{name ?? "An object with no $type"} is not an item, effect or parameter type of this YMM4, so nothing was "
+        + "edited. Check the name, or install the YMM4 plugin that provides it.");
+
+    private static bool IsHostOrPlugin(Assembly assembly) => assembly.GetReferencedAssemblies().Append(assembly.GetName())
+        .Any(name => name.Name?.StartsWith(MemberTable.Prefix, StringComparison.Ordinal) == true);
+
+    private static bool IsPart(Type type) => type.GetInterfaces().Append(type).Append(type.BaseType!)
+        .Any(each => IsHostOrPlugin(each.Assembly) && PartNames.Any(end => each.Name.EndsWith(end, StringComparison.Ordinal)));
+
+    private void Check(JsonElement value, Func<string, bool> isInProject)
+    {
+        if (value.ValueKind == JsonValueKind.Array)
+        {
+            foreach (var element in value.EnumerateArray())
+            {
+                Check(element, isInProject);
+            }
+        }
+        else if (value.ValueKind == JsonValueKind.Object)
+        {
+            foreach (var field in value.EnumerateObject())
+            {
+                if (!field.NameEquals(HostJson.TypeKey))
+                {
+                    Check(field.Value, isInProject);
+                }
+                else if (field.Value.ToString() is var name && Resolve(name) is null && !isInProject(name))
+                {
+                    throw Refusal(name);
+                }
+            }
+        }
+    }
+
+    private Type? Resolve(string name)
+    {
+        if (known.TryGetValue(name, out var type))
+        {
+            return type;
+        }
+
+        // Brackets would let a generic argument bring in another type.
+        if (name.AsSpan().ContainsAny("[]*&\\") || name.Split(',', StringSplitOptions.TrimEntries) is not [{ Length: > 0 } typeName, var assemblyName, ..])
+        {
+            return null;
+        }
+
+        // Types have moved between YMM4's own assemblies, and its serialiser knows where to.
+        type = AppDomain.CurrentDomain.GetAssemblies()
+            .Where(assembly => assembly.GetName().Name is { } own && (own == assemblyName
+                || (own.StartsWith(MemberTable.Prefix, StringComparison.Ordinal) && assemblyName == MemberTable.Prefix)))
+            .Where(IsHostOrPlugin)
+            .Select(assembly => assembly.GetType(typeName))
+            .FirstOrDefault(each => each is { IsClass: true } && (each.IsAssignableTo(host.Item.Type.Type) || IsPart(each)));
+        return type is null ? null : known[name] = type;
+    }
+}

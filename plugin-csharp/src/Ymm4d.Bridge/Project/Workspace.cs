@@ -1,0 +1,229 @@
+using System.Diagnostics;
+using System.Security.Cryptography;
+using Ymm4d.Bridge.Host;
+using Ymm4d.Bridge.Http;
+
+namespace Ymm4d.Bridge.Project;
+
+internal sealed record VideoStatus(int Fps, int Width, int Height, int SampleRate);
+
+internal sealed record TimelineStatus(string Id, string Name, VideoStatus Video);
+
+internal sealed record Status(
+    string Epoch, string? Path, long Counter, long SavedCounter, bool? Unsaved, string TimelineId, TimelineStatus[] Timelines);
+
+/// <summary>Finds what YMM4 has open, and tells those who wait when that changes.</summary>
+internal sealed class Workspace
+{
+    private static readonly TimeSpan BusyGrace = TimeSpan.FromSeconds(2);
+    private static readonly TimeSpan LongestWatch = TimeSpan.FromSeconds(20);
+
+    // Nothing announces that the main window exists or that a hang has ended.
+    private static readonly TimeSpan BlockedRecheck = TimeSpan.FromMilliseconds(100);
+
+    // A net under YMM4's notifications, not all of which have been seen in a real run.
+    private static readonly TimeSpan IdleRecheck = TimeSpan.FromSeconds(2);
+
+    private readonly IHostShell shell;
+    private readonly Subscriptions subscriptions = new();
+    private TaskCompletionSource changed = new(TaskCreationOptions.RunContinuationsAsynchronously);
+    private object? followed;
+    private Epoch? epoch;
+    private bool pathLeft;
+
+    public Workspace(Ymm4 host, IHostShell shell)
+    {
+        (Host, this.shell, Ui) = (host, shell, new(shell));
+        shell.DialogsChanged += (_, _) => Wake();
+    }
+
+    public Ymm4 Host { get; }
+
+    public UiThread Ui { get; }
+
+    /// <summary>Held while a frame is drawn or a commit applied: what YMM4 does with both at once is unknown.</summary>
+    public SemaphoreSlim Drawing { get; } = new(1);
+
+    /// <summary>Runs work on the UI thread, with the open project.</summary>
+    public Task<T> WithProjectAsync<T>(Func<Epoch, Task<T>> work) => Ui.RunAsync(async () => await work(await RequireAsync()));
+
+    public Task<T> WithProjectAsync<T>(Func<Epoch, T> work) => WithProjectAsync(open => Task.FromResult(work(open)));
+
+    /// <summary>Null while no project is open.</summary>
+    public Task<Status?> StatusAsync() => Ui.RunAsync(async () => await CurrentAsync() is { } open ? StatusOf(open) : null);
+
+    /// <summary>Answers as soon as the project's state, or what blocks it, is other than <paramref name="seen"/>.</summary>
+    public async Task<object> WatchAsync(string? seen)
+    {
+        var start = Stopwatch.GetTimestamp();
+        while (true)
+        {
+            var next = Volatile.Read(ref changed).Task;
+            Status? status = null;
+            string? blocked = null;
+            try
+            {
+                status = await StatusAsync();
+            }
+            catch (Exception error)
+            {
+                blocked = BridgeException.From(error).Code;
+            }
+
+            var signature = blocked ?? Convert.ToHexStringLower(SHA256.HashData(Wire.Encode(status)));
+            if (signature != seen || Stopwatch.GetElapsedTime(start) > LongestWatch)
+            {
+                return new { signature, status, blocked };
+            }
+
+            var soon = blocked == BridgeException.BusyCode || followed is null;
+            await next.WaitAsync(soon ? BlockedRecheck : blocked is null ? IdleRecheck : BlockedRecheck * 2)
+                .ConfigureAwait(ConfigureAwaitOptions.SuppressThrowing);
+        }
+    }
+
+    /// <summary>UI thread. The caller has the rest of this turn to act on the answer.</summary>
+    public async ValueTask<Epoch> RequireAsync() => await CurrentAsync()
+        ?? throw new BridgeException("NO_TIMELINE", "YMM4 has no project open. Open or create one.");
+
+    /// <summary>UI thread. As <see cref="RequireAsync()"/>, but refuses if another project has been loaded.</summary>
+    public async ValueTask<Epoch> RequireAsync(string epochId) => await CurrentAsync() is { } open && open.Id == epochId
+        ? open
+        : throw BridgeException.Refused("the project was loaded again, renamed or replaced");
+
+    /// <summary>UI thread. Null while no project is open.</summary>
+    public async ValueTask<Epoch?> CurrentAsync()
+    {
+        Host.Table.Require(Feature.Timeline);
+        var start = Stopwatch.GetTimestamp();
+        while (true)
+        {
+            if (DialogTitle() is { } title)
+            {
+                throw BridgeException.Dialog(title);
+            }
+
+            if (!IsWorking() && TryFollow(out var open))
+            {
+                return open;
+            }
+
+            if (Stopwatch.GetElapsedTime(start) > BusyGrace)
+            {
+                throw BridgeException.Busy("it is loading or working on something");
+            }
+
+            await Task.Delay(20);
+        }
+    }
+
+    /// <summary>UI thread. Reads the timeline's stale items, in slices, and gives what the daemon has not seen.</summary>
+    public async Task<(Status Status, TimelineDelta Delta)> SyncAsync(Epoch open, string timelineId, long? since)
+    {
+        while (open.Timeline(timelineId) is var timeline && timeline.StaleItems() is { Length: > 0 } stale)
+        {
+            foreach (var item in stale.Where(timeline.IsStale))
+            {
+                timeline.Read(item);
+                await Ui.BreatheAsync();
+            }
+
+            if (await CurrentAsync() != open)
+            {
+                throw BridgeException.Busy("it changed projects while the timeline was read");
+            }
+        }
+
+        return (StatusOf(open), open.Timeline(timelineId).Since(since));
+    }
+
+    /// <summary>UI thread.</summary>
+    public Status StatusOf(Epoch open)
+    {
+        var members = Host.Timeline;
+        VideoStatus Video(object info) => new(
+            members.Fps.Get<int>(info), members.Width.Get<int>(info), members.Height.Get<int>(info), members.Hz.Get<int>(info));
+        return new(
+            open.Id,
+            open.Path,
+            open.Counter,
+            open.SavedCounter,
+            open.HasUnsavedEdits,
+            open.Timeline(null).Id,
+            [.. open.Timelines.Select(each => new TimelineStatus(each.Id, members.Name.Get<string?>(each.Timeline) ?? "", Video(each.VideoInfo)))]);
+    }
+
+    private void Wake() =>
+        Interlocked.Exchange(ref changed, new(TaskCreationOptions.RunContinuationsAsynchronously)).TrySetResult();
+
+    private string? DialogTitle() => shell.DialogTitle
+        ?? (Host.Main.ModalValue.Exists && shell.MainViewModel is { } main
+            ? Host.Main.ModalValue.Get(Host.Main.Modal.Get(main))?.GetType().Name
+            : null);
+
+    private bool IsWorking() => Host.Main.IsBusy.Exists && shell.MainViewModel is { } main
+        && Host.Main.Status.Get(main) is { } status && Host.Main.IsBusy.Get<bool>(status);
+
+    private string? PathOf(object main) =>
+        Host.Main.PathValue.Get<string?>(Host.Main.Path.Get(main)) is { Length: > 0 } path ? path : null;
+
+    /// <summary>False in the middle of a load, when the window shows a timeline that the project does not have.</summary>
+    private bool TryFollow(out Epoch? open)
+    {
+        var main = shell.MainViewModel;
+        if (main != followed)
+        {
+            Follow(main);
+        }
+
+        var hasProject = main is not null && Host.Main.ActiveView.Get(main) is not null;
+        if (epoch is not null && (!hasProject || pathLeft || !epoch.Continues(main!, PathOf(main!))))
+        {
+            epoch.Dispose();
+            epoch = null;
+        }
+
+        pathLeft = false;
+        open = epoch ??= hasProject ? new(Host, main!, PathOf(main!), Wake) : null;
+        open?.Reconcile();
+        return open is null || open.Selected is not null;
+    }
+
+    private void Follow(object? main)
+    {
+        subscriptions.Dispose();
+        followed = main;
+        if (main is null)
+        {
+            return;
+        }
+
+        Member[] parts = [Host.Main.Model, Host.Main.Path, Host.Main.Modal, Host.Main.Status];
+        foreach (var source in parts.Where(part => part.Exists).Select(part => part.Get(main)).Append(main))
+        {
+            subscriptions.Add(source, _ => NoteChange(main));
+        }
+    }
+
+    /// <summary>A save or a change of path must be noted at once: the next edit or load would hide it.</summary>
+    private void NoteChange(object main)
+    {
+        try
+        {
+            if (epoch is { } open && PathOf(main) != open.Path)
+            {
+                pathLeft = true;
+            }
+            else
+            {
+                epoch?.NoteIfSaved();
+            }
+        }
+        catch (Exception)
+        {
+            // YMM4 is the caller. The next status call meets the same failure and reports it.
+        }
+
+        Wake();
+    }
+}

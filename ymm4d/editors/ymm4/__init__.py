@@ -1,0 +1,1 @@
+"""Drives the running YMM4 through the plugin in plugin-csharp/."""

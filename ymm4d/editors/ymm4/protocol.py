@@ -1,0 +1,150 @@
+"""Where the plugin is, and what its answers mean. docs/plugin.md describes the protocol."""
+
+import struct
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import orjson
+
+from ymm4d.editors.port import CommitRefused, EditorContext
+from ymm4d.errors import Interruption, Ymm4dError
+from ymm4d.timeline.items import Json
+
+PROTOCOL = 1
+EDITOR_NAME = "ymm4"
+
+# A streamed answer is a series of parts, each this header (kind, length) and then its content.
+STREAM_TYPE = "application/octet-stream"
+PART_HEADER = struct.Struct("<cI")
+ERROR_PART, END_PART = b"E", b"Z"
+
+NOT_RUNNING = "YMM4_NOT_RUNNING"
+
+_LOOPBACK = ("127.0.0.1", "localhost", "::1")
+_REINSTALL = "Close YMM4, run `ymm4d setup` to install this version's plugin, and start YMM4 again."
+
+
+@dataclass(frozen=True)
+class Address:
+    host: str
+    port: int
+    token: str
+
+    @property
+    def origin(self) -> str:
+        return f"http://[{self.host}]:{self.port}" if ":" in self.host else f"http://{self.host}:{self.port}"
+
+    @property
+    def headers(self) -> dict[str, str]:
+        return {"Authorization": f"Bearer {self.token}", "Content-Type": "application/json"}
+
+
+class Locator:
+    """Finds the plugin by the connection file that it writes at each start."""
+
+    def __init__(self, context: EditorContext) -> None:
+        self._context = context
+        self._found: tuple[object, Address] | None = None
+
+    def fingerprint(self) -> object:
+        """Differs whenever `address` might. Costs one stat."""
+        try:
+            status = self._context.home.plugin_connection.stat()
+        except OSError:
+            return None
+        return status.st_ino, status.st_mtime_ns, status.st_size, self._override()
+
+    def address(self) -> Address:
+        fingerprint = self.fingerprint()
+        if self._found is None or self._found[0] != fingerprint:
+            self._found = fingerprint, _read_address(self._context.home.plugin_connection, self._override())
+        return self._found[1]
+
+    def _override(self) -> str | None:
+        return self._context.client_environment.get("YMM4_API_BASE") or self._context.config.ymm4.api_base
+
+
+def _read_address(path: Path, override: str | None) -> Address:
+    chosen = override and _host_and_port(override, "YMM4_API_BASE (or api_base in config.toml)")
+    try:
+        connection = orjson.loads(path.read_bytes())
+        url, token, protocol = str(connection["url"]), str(connection["token"]), int(connection["protocol"])
+    except (OSError, ValueError, LookupError, TypeError):
+        raise not_running("YMM4 is not running, or its ymm4d plugin is not started") from None
+    if protocol < PROTOCOL:
+        raise too_old()
+    if protocol > PROTOCOL:
+        raise Interruption(
+            "PLUGIN_TOO_NEW", f"YMM4's ymm4d plugin is newer than this ymm4d. Update ymm4d. Or: {_REINSTALL}"
+        )
+    own = _host_and_port(url, str(path))
+    # The plugin answers to one name only, so its own port goes by its own name.
+    return Address(*(chosen if chosen and chosen[1] != own[1] else own), token)
+
+
+def _host_and_port(url: str, source: str) -> tuple[str, int]:
+    try:
+        parts = urlsplit(url.strip())
+        if parts.scheme == "http" and parts.hostname in _LOOPBACK and parts.port:
+            return parts.hostname, parts.port
+    except ValueError:
+        pass
+    raise Ymm4dError(
+        "CONFIG_INVALID",
+        f"{source} gives {url} as the plugin's address. It must be on this computer, such as "
+        "http://127.0.0.1:8765. Leave it out to let ymm4d find the plugin.",
+    )
+
+
+def not_running(what_happened: str) -> Interruption:
+    return Interruption(
+        NOT_RUNNING,
+        f"{what_happened}. Start YMM4 and see that ツール > ymm4d says 動作中. `ymm4d doctor` checks the set-up.",
+    )
+
+
+def unreachable(address: Address) -> Interruption:
+    return not_running(f"YMM4 is not running: nothing answers at {address.origin}")
+
+
+def connection_lost() -> Interruption:
+    return not_running("The connection to YMM4 broke before it had answered")
+
+
+def timed_out(seconds: float) -> Interruption:
+    return Interruption(
+        "YMM4_BUSY",
+        f"YMM4 did not answer within {seconds:.0f} s. Wait until it responds, or restart it if it has hung.",
+    )
+
+
+def too_old() -> Interruption:
+    return Interruption("PLUGIN_TOO_OLD", f"YMM4's ymm4d plugin is older than this ymm4d. {_REINSTALL}")
+
+
+def decode(address: Address, content: bytes | bytearray) -> Json:
+    try:
+        reply = orjson.loads(content)
+    except orjson.JSONDecodeError:
+        reply = None
+    if not isinstance(reply, dict):
+        raise _stranger(address)
+    return reply
+
+
+def failure(address: Address, content: bytes | bytearray) -> Ymm4dError:
+    """The error that the body of a refusal, or an error part, stands for."""
+    reply = decode(address, content)
+    code, message, details = reply.get("code"), reply.get("message"), reply.get("details") or {}
+    if not isinstance(code, str) or not isinstance(message, str) or code == "REQUEST_REFUSED":
+        return _stranger(address)
+    if code in ("YMM4_BUSY", "YMM4_DIALOG_OPEN"):
+        return Interruption(code, message, **details)
+    if code == "UNKNOWN_OPERATION":
+        return too_old()
+    return CommitRefused(message) if code == "TIMELINE_CHANGED" else Ymm4dError(code, message, **details)
+
+
+def _stranger(address: Address) -> Interruption:
+    return not_running(f"What answers at {address.origin} is not the ymm4d plugin that plugin.json describes")

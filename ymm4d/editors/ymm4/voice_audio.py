@@ -1,0 +1,43 @@
+"""Voices' audio in the cache, from which they are rebuilt after YMM4 has lost them. All functions block."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+
+from ymm4d.editors.file.voice_store import is_reference
+from ymm4d.editors.port import VOICE_CACHE_KIND, voice_reference
+from ymm4d.files import write_atomically
+from ymm4d.storage.cache import Cache
+from ymm4d.timeline.changes import ChangeSet
+
+
+def references_moved(changes: ChangeSet) -> set[str]:
+    """The audio that these changes bring onto the timeline or take off it."""
+    moved: set[str] = set()
+    for change in changes:
+        before, after = (item and item.data.get("VoiceCache") for item in (change.before, change.after))
+        if before != after:
+            moved.update(str(each) for each in (before, after) if is_reference(each))
+    return moved
+
+
+def not_stored(cache: Cache, references: Iterable[str]) -> list[str]:
+    return [each for each in references if not cache.find(VOICE_CACHE_KIND, each)]
+
+
+def store(cache: Cache, texts: Iterable[str | None]) -> None:
+    """Without fsync, which would cost more than an instant voice does: `load` checks what it reads."""
+    for text in filter(None, texts):
+        write_atomically(cache.path(VOICE_CACHE_KIND, voice_reference(text)), text.encode("ascii"), durable=False)
+
+
+def load(cache: Cache, references: Iterable[str]) -> dict[str, str | None]:
+    """None for audio that is gone or damaged, which YMM4 then synthesises again."""
+    return {reference: _load(cache, reference) for reference in references}
+
+
+def _load(cache: Cache, reference: str) -> str | None:
+    with suppress(FileNotFoundError, UnicodeDecodeError):
+        if is_reference(reference) and (path := cache.find(VOICE_CACHE_KIND, reference)):
+            text = path.read_text(encoding="ascii")
+            return text if voice_reference(text) == reference else None
+    return None

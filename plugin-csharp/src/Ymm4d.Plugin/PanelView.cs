@@ -1,0 +1,80 @@
+using System.Windows;
+using System.Windows.Controls;
+using System.Windows.Controls.Primitives;
+using System.Windows.Data;
+using Ymm4d.Bridge;
+
+namespace Ymm4d.Plugin;
+
+/// <summary>Built in code: compiling XAML needs Windows.</summary>
+public sealed class PanelView : UserControl
+{
+    private static readonly Thickness Below = new(0, 0, 0, 10);
+
+    public PanelView()
+    {
+        SetResourceReference(ForegroundProperty, SystemColors.ControlTextBrushKey);
+        var state = new TextBlock { FontWeight = FontWeights.Bold, TextWrapping = TextWrapping.Wrap, Margin = Below };
+        var port = new TextBox { Width = 64, Margin = new(8, 0, 0, 0) };
+        var column = Stack(
+            Orientation.Vertical,
+            Bound(state, TextBlock.TextProperty, nameof(PanelViewModel.State)),
+            Stack(
+                Orientation.Horizontal,
+                Button("開始", nameof(PanelViewModel.CanStart), model => model.Start()),
+                Button("停止", nameof(PanelViewModel.CanStop), model => model.Stop())),
+            Stack(
+                Orientation.Horizontal,
+                new TextBlock { Text = "ポート", VerticalAlignment = VerticalAlignment.Center },
+                Bound(port, TextBox.TextProperty, nameof(PanelViewModel.Port))),
+            Note("次に開始するときから使います。0 のとき、または使用中のときは、空いているポートを選びます。"),
+            Check("YMM4 の起動時に自動で開始する", nameof(PanelViewModel.AutoStart)),
+            Check("高度な操作を許可する", nameof(PanelViewModel.AllowAdvanced)),
+            Note("ymm4_advanced で YMM4 の内部を直接読み書きできるようになります。プロジェクトを壊すおそれがあるため、必要なときだけ許可してください。"),
+            Bound(new TextBlock { TextWrapping = TextWrapping.Wrap, Margin = Below }, TextBlock.TextProperty, nameof(PanelViewModel.Problems)),
+            Note($"ymm4d プラグイン {BridgeServer.Version}"));
+        column.Margin = new(12);
+        Content = new ScrollViewer { Content = column, VerticalScrollBarVisibility = ScrollBarVisibility.Auto };
+        Loaded += (_, _) => Model?.Follow(true);
+        Unloaded += (_, _) => Model?.Follow(false);
+        DataContextChanged += (_, change) =>
+        {
+            (change.OldValue as PanelViewModel)?.Follow(false);
+            Model?.Follow(IsLoaded);
+        };
+    }
+
+    private PanelViewModel? Model => DataContext as PanelViewModel;
+
+    private static StackPanel Stack(Orientation orientation, params UIElement[] children)
+    {
+        var panel = new StackPanel { Orientation = orientation, Margin = Below };
+        Array.ForEach(children, child => panel.Children.Add(child));
+        return panel;
+    }
+
+    private static TextBlock Note(string text) => new() { Text = text, TextWrapping = TextWrapping.Wrap, Opacity = 0.75, Margin = Below };
+
+    private static CheckBox Check(string label, string path) =>
+        Bound(new CheckBox { Content = label, Margin = Below }, ToggleButton.IsCheckedProperty, path);
+
+    private static T Bound<T>(T element, DependencyProperty property, string path)
+        where T : FrameworkElement
+    {
+        element.SetBinding(property, new Binding(path));
+        return element;
+    }
+
+    private Button Button(string label, string enabledPath, Action<PanelViewModel> press)
+    {
+        var button = new Button { Content = label, MinWidth = 72, Padding = new(8, 3, 8, 3), Margin = new(0, 0, 8, 0) };
+        button.Click += (_, _) =>
+        {
+            if (Model is { } model)
+            {
+                press(model);
+            }
+        };
+        return Bound(button, IsEnabledProperty, enabledPath);
+    }
+}

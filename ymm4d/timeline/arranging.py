@@ -1,0 +1,140 @@
+"""Moving, cutting and closing up items. A locked item never moves."""
+
+from bisect import bisect_right
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import accumulate, groupby
+
+from ymm4d.errors import Ymm4dError
+from ymm4d.timeline.animation import is_constant, value_at
+from ymm4d.timeline.changes import Change, update
+from ymm4d.timeline.items import Item, Json
+from ymm4d.timeline.keyframes import section
+from ymm4d.timeline.spans import Coverage, Span
+from ymm4d.timeline.times import MAX_FRAME, format_timespan, parse_timespan
+
+
+@dataclass(frozen=True)
+class Moves:
+    changes: list[Change]
+    locked: list[Item]  # Those that would have moved.
+
+    def summary(self) -> Json:
+        moved = [
+            {"item_id": after.id, "layer": after.layer, "oldFrame": before.frame, "newFrame": after.frame}
+            for change in self.changes
+            if (before := change.before) and (after := change.after)
+        ]
+        return {"movedCount": len(moved), "moved": moved, **skipped(self.locked)}
+
+
+def is_locked(item: Item) -> bool:
+    return bool(item.data.get("IsLocked"))
+
+
+def require_unlocked(item: Item) -> Item:
+    if is_locked(item):
+        raise Ymm4dError(
+            "ITEM_LOCKED",
+            f"{item.type} {item.id} is locked, so nothing was edited. If that is not wanted, set its IsLocked to "
+            "false with edit_item/property.",
+            item_id=item.id,
+        )
+    return item
+
+
+def skipped(locked: Sequence[Item]) -> Json:
+    return {"skipped_locked": [item.id for item in locked]} if locked else {}
+
+
+def on_layers(items: Iterable[Item], layers: Collection[int] | None) -> list[Item]:
+    chosen = None if layers is None else set(layers)
+    return [item for item in items if chosen is None or item.layer in chosen]
+
+
+def _moves(destinations: Iterable[tuple[Item, int]]) -> Moves:
+    due = [(item, frame) for item, frame in destinations if frame != item.frame]
+    return Moves(
+        [update(item, {"Frame": frame}) for item, frame in due if not is_locked(item)],
+        [item for item, _ in due if is_locked(item)],
+    )
+
+
+def shifted(items: Iterable[Item], from_frame: int, delta: int) -> Moves:
+    return _moves((item, item.frame + delta) for item in items if item.frame >= from_frame)
+
+
+def closed_up(items: Iterable[Item], removed: Sequence[Span]) -> Moves:
+    """Each item moves left by all the removed time that ends before its start."""
+    gaps = Coverage(Coverage(removed).holes(0, MAX_FRAME)).holes(0, MAX_FRAME)  # Their union, in order.
+    ends, gone = [end for _, end in gaps], [0, *accumulate(end - start for start, end in gaps)]
+    return _moves((item, item.frame - gone[bisect_right(ends, item.frame)]) for item in items)
+
+
+def without_overlaps(items: Iterable[Item], gap: int) -> Moves:
+    """On each layer, in order of their starts, pushes items right until they are `gap` apart."""
+    return _moves(pair for layer in _by_layer(items) for pair in _spread(layer, gap))
+
+
+def _spread(layer: list[Item], gap: int) -> Iterable[tuple[Item, int]]:
+    fixed = [item for item in layer if is_locked(item)]
+    free_from = 0
+    for item in layer:
+        frame = max(item.frame, free_from)
+        if not is_locked(item):
+            for obstacle in fixed:
+                if frame < obstacle.end + gap and obstacle.frame < frame + item.length:
+                    frame = obstacle.end + gap
+            free_from = frame + item.length + gap
+        yield item, frame
+
+
+def packed(items: Iterable[Item], gap: int) -> Moves:
+    """On each layer, lines items up behind the first, `gap` apart."""
+    destinations = []
+    for layer in _by_layer(items):
+        frame = layer[0].frame
+        for item in layer:
+            destinations.append((item, frame))
+            frame = (item.end if is_locked(item) else frame + item.length) + gap
+    return _moves(destinations)
+
+
+def _by_layer(items: Iterable[Item]) -> list[list[Item]]:
+    ordered = sorted(items, key=lambda item: (item.layer, item.frame))
+    return [list(layer) for _, layer in groupby(ordered, lambda item: item.layer)]
+
+
+def trimmed(item: Item, start: int, end: int, fps: int) -> Item:
+    """The part between two timeline frames, which shows and plays what it did there."""
+    part = section(item, start - item.frame, end - item.frame)
+    if start == item.frame or not ("IsLooped" in item.data or item.type == "VoiceItem"):
+        return part
+    offset = parse_timespan(item.data.get("ContentOffset") or "0:0:0") + _played(item, start - item.frame, fps)
+    return part.changed({"ContentOffset": format_timespan(offset)})
+
+
+def _played(item: Item, frames: int, fps: int) -> Fraction:
+    """Seconds of the source that the item's first `frames` use."""
+    rate = item.data.get("PlaybackRate2")
+    if rate and not is_constant(rate):
+        return Fraction(sum(value_at(rate, item, frame, fps) for frame in range(frames))) / 100 / fps
+    percent = value_at(rate, item, 0) if rate else item.data.get("PlaybackRate", 100)
+    return Fraction(percent) * frames / 100 / fps
+
+
+def split(item: Item, frame: int, fps: int, tag: str) -> list[Change]:
+    """The left half stays the item, and the right one is new under `tag`. Nothing fades or enters at the cut."""
+    left = _without_transition(trimmed(item, item.frame, frame, fps), "Out")
+    right = _without_transition(trimmed(item, frame, item.end, fps), "In")
+    return [Change(item, left), Change(None, right.copied(tag))]
+
+
+def _without_transition(item: Item, side: str) -> Item:
+    fields: Json = {key: 0.0 for key in item.data if key.endswith(f"Fade{side}")}
+    flag = f"Is{side}Effect"
+    for key, effects in item.data.items():
+        if key.endswith("Effects") and isinstance(effects, list):
+            fields[key] = [{**effect, flag: False} if effect and flag in effect else effect for effect in effects]
+    return item.changed(fields)

@@ -1,0 +1,135 @@
+"""Named faces. YMM4 has no such names, so they come from the config and from face items labelled in Remark."""
+
+from collections import Counter
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import PureWindowsPath
+from typing import Any
+
+from ymm4d.errors import Ymm4dError
+from ymm4d.timeline.items import Item, Json, digest
+from ymm4d.timeline.keyframes import refitted
+from ymm4d.timeline.snapshot import Snapshot
+from ymm4d.timeline.values import converted
+
+FACE = "TachieFaceParameter"
+MAX_NAME = 64
+
+_PLUGINS = "YukkuriMovieMaker.Plugin.Tachie"
+_PART_FOLDERS = {"眉": "Eyebrow", "目": "Eye", "口": "Mouth", "髪": "Hair", "顔色": "Complexion", "体": "Body"}
+_BLINKING = {"EyeAnimation": "Default", "MouthAnimation": "Default"}
+# For a character whose 立ち絵 only YMM4 knows: the first that has all the given parameters is taken.
+_BLANK_FACES: list[Json] = [
+    {"$type": f"{_PLUGINS}.SimpleTachie.FaceParameter, {_PLUGINS}.SimpleTachie", "Face": None},
+    {
+        "$type": f"{_PLUGINS}.AnimationTachie.FaceParameter, {_PLUGINS}.AnimationTachie",
+        **_BLINKING,
+        **dict.fromkeys((*_PART_FOLDERS.values(), "Back1", "Back2", "Back3", "Etc1", "Etc2", "Etc3")),
+    },
+    {
+        "$type": f"{_PLUGINS}.Psd.PsdTachieFaceParameter, {_PLUGINS}.Psd",
+        **{"IsEnabled": False, "FilePath": None, "EnableLayers": []},
+        **_BLINKING,
+    },
+]
+
+Face = str | Mapping[str, Any]  # A picture's path, or the tachie plugin's own parameters.
+
+
+class Expressions:
+    def __init__(
+        self, configured: Mapping[str, Mapping[str, Face]], snapshot: Snapshot, characters: Mapping[str, Json]
+    ) -> None:
+        """`configured` is by character, then by name. It wins over a label."""
+        self._configured, self._snapshot, self._characters = configured, snapshot, characters
+
+    def names(self, character: str) -> list[str]:
+        return list({**self._configured.get(character, {}), **self._labelled.get(character, {})})
+
+    def applied(self, item: Item, name: str) -> Item:
+        """A voice or face item with that face, whichever it had before."""
+        speaker = item.character or ""
+        character = self._characters.get(speaker, {})
+        if face := self._configured.get(speaker, {}).get(name):
+            neutral = character.get("TachieDefaultFaceParameter")
+            return with_face(item.changed({FACE: neutral}) if neutral else item, face, character)
+        if model := self._labelled.get(speaker, {}).get(name):
+            keys = (FACE, "TachieFaceEffects")
+            return item.changed({key: refitted(model.data[key], model, item) for key in keys if key in model.data})
+        raise Ymm4dError(
+            "EXPRESSION_UNKNOWN",
+            f"{speaker} has no expression called {name[:MAX_NAME]}. Use one from `available`, add it to config.toml, "
+            "or write the name in the Remark (備考) of a face item that shows it.",
+            available=self.names(speaker),
+        )
+
+    @cached_property
+    def _labelled(self) -> dict[str, dict[str, Item]]:
+        holders: dict[str, dict[str, list[Item]]] = {}
+        for item in self._snapshot.items:
+            if label := label_of(item):
+                holders.setdefault(item.character or "", {}).setdefault(label, []).append(item)
+        return {
+            character: {label: _most_usual(items) for label, items in labels.items()}
+            for character, labels in holders.items()
+        }
+
+
+def label_of(item: Item) -> str | None:
+    if item.type != "TachieFaceItem" or not item.data.get(FACE):
+        return None
+    label = item.remark.strip().partition("\n")[0].strip()
+    return label if 0 < len(label) <= MAX_NAME else None
+
+
+def relabelled(item: Item, name: str) -> Item:
+    """A labelled face must not go on teaching its old name. The old lines stay, below the new one."""
+    if label_of(item) in (None, name):
+        return item
+    return item.changed({"Remark": "\r\n".join([name, *(line for line in item.remark.splitlines() if line != name)])})
+
+
+def _most_usual(items: list[Item]) -> Item:
+    """Copies of a label may have been touched up. The earliest wins a tie."""
+    looks = [(digest(item.data[FACE]), item) for item in items]
+    counts = Counter(look for look, _ in looks)
+    return min(looks, key=lambda each: (-counts[each[0]], each[1].frame, each[1].layer))[1]
+
+
+def with_face(item: Item, face: Face, character: Json, error_code: str = "EXPRESSION_UPDATE_FAILED") -> Item:
+    """Sets the parameters that `face` gives, all or none."""
+    if FACE not in item.data:
+        raise Ymm4dError(error_code, f"A {item.type} has no face. Choose a face item or a voice.")
+    given = {"Face": face} if isinstance(face, str) else face
+    current = item.data[FACE] or _blank_face(given)
+    if isinstance(face, str) and (part := _PART_FOLDERS.get(PureWindowsPath(face).parent.name)) in current:
+        given = {str(part): face}
+    keys = {key.lower(): key for key in current if key != "$type"}
+    keys |= {alias: key for alias in ("face", "facepath") for key in ("Face", "FacePath") if key in current}
+    parameters = dict(current)
+    for name, value in given.items():
+        try:
+            if name.lower() not in keys:
+                raise ValueError("is not a parameter of this character's 立ち絵")
+            key = keys[name.lower()]
+            parameters[key] = converted(key, current[key], value)
+        except ValueError as error:
+            available = [key for key in current if key != "$type"]
+            message = f"{name[:80]} {error}, so nothing was edited. `available` lists its parameters."
+            raise Ymm4dError(error_code, message, available=available) from None
+    if parameters.get("EnableLayers") != current.get("EnableLayers"):
+        parameters |= _psd_fields(parameters, {keys[name.lower()] for name in given}, character)
+    return item.changed({FACE: parameters})
+
+
+def _blank_face(given: Mapping[str, Any]) -> Json:
+    wanted = {name.lower().replace("facepath", "face") for name in given}
+    return max(_BLANK_FACES, key=lambda blank: len(wanted & {key.lower() for key in blank}))
+
+
+def _psd_fields(parameters: Json, given: set[str], character: Json) -> Json:
+    """A PSD face shows only when it is enabled and names the character's own file."""
+    owners = (character.get(key) or {} for key in ("TachieDefaultItemParameter", "TachieCharacterParameter"))
+    path = parameters.get("FilePath") or next((owner["FilePath"] for owner in owners if owner.get("FilePath")), None)
+    needed = {"IsEnabled": True, "FilePath": path, "EnableLayerPaths": []}
+    return {key: value for key, value in needed.items() if key in parameters and key not in given}

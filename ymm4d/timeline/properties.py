@@ -1,0 +1,105 @@
+"""Setting an item's properties by YMM4's names, with what has to change along with each."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ymm4d.errors import Ymm4dError, invalid_argument
+from ymm4d.timeline.animation import (
+    Place,
+    animations_in,
+    constant,
+    first_value,
+    is_animation,
+    is_constant,
+    kind_of,
+    numbers,
+    with_numbers,
+)
+from ymm4d.timeline.items import REGENERATED_FIELDS, Item, Json
+from ymm4d.timeline.keyframes import refitted, resized
+from ymm4d.timeline.places import name_of, stored_key, value_in, with_values
+from ymm4d.timeline.values import converted
+
+_MANAGED = REGENERATED_FIELDS | {"KeyFrames", "Decorations"}
+# A voice's own values of these count only while its JimakuVisibility is Custom.
+_SUBTITLE_STYLE = frozenset(
+    {
+        *("X", "Y", "Z", "Opacity", "Zoom", "Rotation", "JimakuFadeIn", "JimakuFadeOut", "JimakuVideoEffects"),
+        *("Blend", "IsInverted", "IsClippingWithObjectAbove", "IsAlwaysOnTop", "IsZOrderEnabled"),
+        *("Font", "FontSize", "LineHeight2", "LetterSpacing2", "WordWrap", "MaxWidth", "BasePoint", "FontColor"),
+        *("Style", "StyleColor", "Bold", "Italic", "Underline", "Strikethrough", "IsTrimEndSpace"),
+        *("IsDevidedPerCharacter", "DisplayInterval", "DisplayDirection", "HideInterval", "HideDirection"),
+    }
+)
+
+
+def with_properties(item: Item, given: Mapping[Place, Any], character: Json | None = None) -> Item:
+    """`character` is needed for a voice, whose subtitle stops following it once its style is set."""
+    for place in given:
+        item = ready_to_style(item, place, character)
+    values = {place: _converted(item, place, value) for place, value in given.items()}
+    if ("Remark",) in values:  # A pasted tag would make two items one.
+        values["Remark",] = Item({"Remark": values["Remark",]}).remark
+    if values.get(("Text",), item.text) != item.text and item.data.get("Decorations"):
+        values["Decorations",] = []  # Its runs count the characters of the old text.
+    if "PlaybackRate" in item.data and "PlaybackRate2" in item.data:
+        if ("PlaybackRate",) in values:
+            values["PlaybackRate2",] = _converted(item, ("PlaybackRate2",), values["PlaybackRate",])
+        elif ("PlaybackRate2",) in values:
+            values["PlaybackRate",] = first_value(values["PlaybackRate2",])
+    length = values.pop(("Length",), item.length)
+    return resized(with_values(item, values), length)
+
+
+def _converted(item: Item, place: Place, given: Any) -> Any:
+    name, current = name_of(item, place), value_in(item, place)
+    if place[0] in _MANAGED:
+        raise invalid_argument(f"{name} follows from other properties and cannot be set. Change those instead.")
+    if is_animation(current) and not is_constant(current):
+        raise Ymm4dError(
+            "PROPERTY_ANIMATED",
+            f"{name} is animated, and one value would wipe that out. Change a key with edit_item/keyframe, or "
+            "clear it there first.",
+        )
+    try:
+        value = converted(str(place[-1]), current, given)
+    except ValueError as error:
+        raise invalid_argument(f"{name} {error}. Nothing was edited.") from None
+    if (place == ("FilePath",) and not value) or (
+        place == ("PlaybackRate",) and item.type == "VoiceItem" and not value
+    ):
+        raise invalid_argument(f"{name} cannot be empty or 0. Delete the item instead.")
+    return value
+
+
+def ready_to_style(item: Item, place: Place, character: Json | None) -> Item:
+    """The item on which setting `place` shows: a voice gets its own copy of the subtitle style that it has now."""
+    follows = item.data.get("JimakuVisibility") in ("UseCharacterSetting", "Visible")
+    if item.type != "VoiceItem" or place[0] not in _SUBTITLE_STYLE or not follows:
+        return item
+    character = character or {}
+    if item.data["JimakuVisibility"] == "UseCharacterSetting" and not character.get("IsJimakuVisible", True):
+        return item
+    fields: Json = {"JimakuVisibility": "Custom"}
+    for name in _SUBTITLE_STYLE & character.keys():
+        if (key := stored_key(item, name)) in item.data:
+            fields[key] = refitted(_in_shape_of(item.data[key], character[name]), None, item)
+    return item.changed(fields)
+
+
+def _in_shape_of(own: Any, value: Any) -> Any:
+    if not is_animation(own):
+        return value
+    if not is_animation(value):
+        return constant(value, own)
+    return with_numbers(own, kind_of(value), numbers(value)) | {"Span": value.get("Span", 0.0)}
+
+
+def shown_value(value: Any) -> Any:
+    """For replies: each Animation as its number or, if it moves, as its type and values."""
+    holder = Item({"Value": value})
+    plain = {
+        place: first_value(each) if is_constant(each) else {"type": kind_of(each), "values": numbers(each)}
+        for place, each in animations_in(holder.data)
+    }
+    return with_values(holder, plain).data["Value"]

@@ -12,7 +12,7 @@ from ymm4d.timeline.items import Item, Json
 from ymm4d.timeline.snapshot import VideoInfo
 from ymm4d.timeline.spans import Coverage
 from ymm4d.timeline.validation.fixes import about, lengthen, set_values
-from ymm4d.timeline.validation.subject import Subject, constant
+from ymm4d.timeline.validation.subject import Subject, steady
 
 # Full-width characters. Brisk ゆっくり speech has 8 to 13, and viewers read along with it.
 MAX_CHARACTERS_PER_SECOND = 15
@@ -101,14 +101,14 @@ def _bring_on_screen(subject: Subject, item: Item, text: str) -> Json:
 def _block(text: str, style: Json) -> _Block | None:
     """None if it moves or turns, which is often meant to take it off the screen."""
     defaults = {"X": 0, "Y": 0, "Zoom": 100, "FontSize": 45, "Rotation": 0, "LineHeight2": 100, "LetterSpacing2": 0}
-    numbers = [number for key, default in defaults.items() if (number := constant(style, key, default)) is not None]
+    numbers = [number for key, default in defaults.items() if (number := steady(style, key, default)) is not None]
     if len(numbers) < len(defaults) or not text.strip():
         return None
     x, y, zoom, font, rotation, line_height, spacing = numbers
     if rotation % 360 or zoom <= 0 or font <= 0:
         return None
     base = str(style.get("BasePoint") or "CenterCenter")
-    limit = constant(style, "MaxWidth", 0) if style.get("WordWrap") not in (None, "NoWrap") else None
+    limit = steady(style, "MaxWidth", 0) if style.get("WordWrap") not in (None, "NoWrap") else None
     lengths = [_ems(line.rstrip()) * font + len(line) * spacing for line in text.rstrip().splitlines()]
     lines, along = len(lengths), max(*lengths, font / 2)
     if limit and limit > 0:

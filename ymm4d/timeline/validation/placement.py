@@ -8,7 +8,7 @@ from ymm4d.timeline.items import Item, Json
 from ymm4d.timeline.spans import Coverage
 from ymm4d.timeline.times import MAX_FRAME
 from ymm4d.timeline.validation.fixes import about, delete, edit_call, set_values
-from ymm4d.timeline.validation.subject import Subject, is_well_placed
+from ymm4d.timeline.validation.subject import MissingFile, Subject, is_well_placed
 
 
 def invalid_items(subject: Subject) -> Iterator[Json]:
@@ -60,12 +60,16 @@ def missing_media(subject: Subject) -> Iterator[Json]:
     shown = {item.id for item in subject.shown}
     for item in subject.snapshot.in_order:
         path = item.source_path
-        if path in subject.missing_files:
+        if path and path in subject.missing_files:
             yield _missing(item, path, subject.missing_files[path], item.id in shown)
 
 
-def _missing(item: Item, path: str, found: str | None, shown: bool) -> Json:
-    fix = set_values(item, {"FilePath": found}) if found else delete(item)
-    advice = "One of that name is near the project." if found else "Put it back, or set FilePath, before deleting."
-    details = about([item], item.frame, item.end, fix)
-    return (error if shown else warning)("MEDIA_MISSING", f"The file is not there. {advice}", path=path, **details)
+def _missing(item: Item, path: str, missing: MissingFile, shown: bool) -> Json:
+    if missing.found_at:
+        fix, message = set_values(item, {"FilePath": missing.found_at}), "The file is not there, but near the project."
+    elif missing.foreign:
+        fix, message = None, "The file is on another system, so drafts lack it. Copy it beside the project."
+    else:
+        fix, message = delete(item), "The file is not there. Put it back or set FilePath; the fix deletes the item."
+    severity = error if shown and not missing.foreign else warning
+    return severity("MEDIA_MISSING", message, path=path, **about([item], item.frame, item.end, fix))

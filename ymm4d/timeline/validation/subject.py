@@ -1,11 +1,11 @@
 """A timeline as the checks look at it."""
 
-import math
 from bisect import bisect_left
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
+from ymm4d.timeline.animation import first_value, is_animation, is_constant
 from ymm4d.timeline.appearance import subtitle_style, visible_items
 from ymm4d.timeline.items import Item, Json
 from ymm4d.timeline.snapshot import Snapshot
@@ -13,11 +13,16 @@ from ymm4d.timeline.times import MAX_FRAME
 
 
 @dataclass(frozen=True)
+class MissingFile:
+    foreign: bool  # A path of another system, where the file may well be.
+    found_at: str | None  # A file of that name near the project.
+
+
+@dataclass(frozen=True)
 class Subject:
     snapshot: Snapshot
     characters: Mapping[str, Json]
-    # Each path that is not there, with a file that may be it under a new path.
-    missing_files: Mapping[str, str | None]
+    missing_files: Mapping[str, MissingFile]
 
     @cached_property
     def layers(self) -> dict[int, list[Item]]:
@@ -52,13 +57,12 @@ def is_well_placed(item: Item) -> bool:
     return 0 <= item.frame < item.end <= MAX_FRAME and 0 <= item.layer <= MAX_FRAME
 
 
-def constant(fields: Json, key: str, default: float) -> float | None:
+def steady(fields: Json, key: str, default: float) -> float | None:
     """A number or an animation that stands still; None for one that moves or cannot be read."""
     value = fields.get(key)
-    if value is None:
-        return default
-    if isinstance(value, dict):
-        if value.get("AnimationType", "なし") != "なし":
-            return None
-        value = (value.get("Values") or [{}])[0].get("Value", value.get("From"))
-    return float(value) if isinstance(value, int | float) and math.isfinite(value) else None
+    try:
+        if is_animation(value):
+            return first_value(value) if is_constant(value) else None
+        return default if value is None else float(value)
+    except (AttributeError, TypeError, ValueError):
+        return None

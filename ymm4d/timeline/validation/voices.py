@@ -8,7 +8,7 @@ from ymm4d.timeline.issues import error, warning
 from ymm4d.timeline.items import Item, Json
 from ymm4d.timeline.times import parse_timespan
 from ymm4d.timeline.validation.fixes import about, edit_call, lengthen, set_values
-from ymm4d.timeline.validation.subject import Subject, constant
+from ymm4d.timeline.validation.subject import Subject, steady
 
 # Engines end a line with about this much silence, which may be cut or talked over.
 _TAIL_SECONDS = 0.1
@@ -27,7 +27,7 @@ def voice_faults(subject: Subject) -> Iterator[Json]:
         if not _seconds(voice, "VoiceLength"):
             yield from _without_sound(voice)
             continue
-        if not gains.get(voice.layer, 1) or constant(voice.data, "Volume", 100) == 0:
+        if not gains.get(voice.layer, 1) or steady(voice.data, "Volume", 100) == 0:
             continue
         frames = _spoken_frames(voice, fps)
         continued = latest_offsets[voice.character, voice.text] > _seconds(voice, "ContentOffset")
@@ -66,7 +66,7 @@ def _talked_over(subject: Subject, first: Item, first_end: int, second: Item, se
 
 
 def _spoken_frames(voice: Item, fps: int) -> int:
-    rate = abs(constant(voice.data, "PlaybackRate", 100) or 100) / 100
+    rate = abs(steady(voice.data, "PlaybackRate", 100) or 100) / 100
     return max(0, math.ceil((_seconds(voice, "VoiceLength") - _seconds(voice, "ContentOffset")) / rate * fps))
 
 

@@ -53,7 +53,7 @@ class EarlierIssue(Input):
 
     code: str
     severity: Literal["error", "warning"]
-    item_ids: list[str] = []
+    item_ids: list[str] = Field(default=[])
 
 
 class EarlierResult(Input):
@@ -66,7 +66,7 @@ class EarlierResult(Input):
     issues: list[EarlierIssue]
     issue_count: int = 0
     issues_hash: str = ""
-    summary: dict[str, int] = {}
+    summary: dict[str, int] = Field(default={})
 
     def attempt(self) -> Attempt:
         listed = Attempt.of([issue.model_dump() for issue in self.issues])

@@ -60,7 +60,7 @@ def illegible_text(subject: Subject) -> Iterator[Json]:
         # A group may move it anywhere.
         block = None if grouped.touches(item.frame, item.end) else _block(text, style)
         if block and block.sticks_out(video):
-            details = about([item], item.frame, item.end, _bring_on_screen(subject, item, text))
+            details = about([item], item.frame, item.end, _bring_on_screen(item, text, style, block, video))
             yield warning("TEXT_OFF_SCREEN", "The text seems to run off the screen. Look at a preview.", **details)
 
 
@@ -75,25 +75,18 @@ def _too_fast(subject: Subject, item: Item, count: float) -> Json:
     )
 
 
-def _bring_on_screen(subject: Subject, item: Item, text: str) -> Json:
+def _bring_on_screen(item: Item, text: str, style: Json, block: _Block, video: VideoInfo) -> Json:
     """Wraps it, shrinks it and moves it, each only if that is still needed."""
-    video = subject.snapshot.video
     screen = (video.width * _SAFE_AREA, video.height * _SAFE_AREA)
-    is_voice = item.type == "VoiceItem"
-    values: Json = {"JimakuVisibility": "Custom"} if is_voice else {}
-
-    def block_now() -> _Block | None:
-        return _block(text, subject.style(item.changed(values)) or {})
-
-    block = block_now()
-    if block and block.size[0] > screen[0] and "WordWrap" in item.data and "MaxWidth" in item.data:
-        values |= {"WordWrap": "WholeWord", "MaxWidth": math.floor(screen[0] / block.zoom)}
-        block = block_now()
-    if block and (shrink := min(screen[axis] / block.size[axis] for axis in (0, 1))) < 1:
+    values: Json = {}
+    if block.size[0] > screen[0] and "WordWrap" in item.data and "MaxWidth" in item.data:
+        values |= {"WordWrap": "Character", "MaxWidth": math.floor(screen[0] / block.zoom)}
+        block = _block(text, style | values) or block
+    if (shrink := min(screen[axis] / block.size[axis] for axis in (0, 1))) < 1:
         values["Zoom"] = math.floor(block.zoom * shrink * 1000) / 10
-        block = block_now()
-    for axis, key in enumerate("YX" if is_voice else "XY"):  # A voice item holds them exchanged.
-        if block and (overhang := block.overhang(axis, screen[axis])):
+        block = _block(text, style | values) or block
+    for axis, key in enumerate("XY"):
+        if overhang := block.overhang(axis, screen[axis]):
             values[key] = round(block.position[axis] - overhang)
     return set_values(item, values)
 

@@ -8,6 +8,8 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Child processes start with cached bytecode, as on a user's machine.
+
 
 def timed(work: Callable[[], object]) -> float:
     """Wall seconds."""

@@ -16,6 +16,8 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # The tests start hundreds of processes.
+
 SAMPLES = Path(__file__).parents[2] / "shared" / "samples" / "ymmp"
 
 

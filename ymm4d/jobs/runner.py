@@ -16,6 +16,7 @@ from ymm4d.jobs.store import JobStore
 from ymm4d.storage.database import AlreadyStored, StorageFailed
 
 MAX_TRIES = 3
+_NOTE_START_SECONDS = 0.02
 
 log = logging.getLogger(__name__)
 
@@ -264,15 +265,16 @@ class Runner:
         job = self.unfinished[job_id]
         if not job.cancel_requested:
             job = self.update(job_id, status=Status.RUNNING, phase="running", tries=job.tries + 1)
-            started = self.store.save(job)
-            if fresh:
-                started.cancel()  # Written all the same; only a job that may have crashed before waits for it.
-            else:
-                await started
+            if not fresh:  # It may have crashed before, so this try must count even if it ends the same way.
+                await self.store.save(job)
         context = JobContext(self, job_id, {} if fresh else await self.store.step_results(job_id))
         if self.unfinished[job_id].cancel_requested or self._stopping:
             raise asyncio.CancelledError
         self.contexts[job_id] = context
+        # Most jobs end sooner, and then need no write in between. Nobody waits for this one.
+        noting_start = asyncio.get_running_loop().call_later(
+            _NOTE_START_SECONDS, lambda: self.store.save(context.job).cancel()
+        )
         try:
             async with asyncio.timeout(job.timeout_seconds) as limit:
                 return await self.executor.execute(context)
@@ -284,6 +286,7 @@ class Runner:
                 f"The job ran for {job.timeout_seconds:g} s, its limit. control/resume_job continues it.",
             ) from None
         finally:
+            noting_start.cancel()
             context.stopping.set()
             del self.contexts[job_id]
 

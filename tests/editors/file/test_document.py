@@ -152,7 +152,7 @@ BAD_FILES = {
     "YMM3": (b'\xef\xbb\xbf<?xml version="1.0"?><Project/>', "PROJECT_UNSUPPORTED", "YMM3"),
     "YMM3 in Shift_JIS": ("<Project>霊夢</Project>".encode("cp932"), "PROJECT_UNSUPPORTED", "YMM3"),
     "Shift_JIS": (GOOD[3:].decode().encode("cp932"), "PROJECT_INVALID", "not UTF-8"),
-    "zeros": (bytes(500), "PROJECT_INVALID", "does not begin"),
+    "zeros": (bytes(500), "PROJECT_INVALID", "begins with"),
     "cut in the audio": (GOOD[:-400], "PROJECT_INVALID", "cut short"),
     "cut in a character": (GOOD[: GOOD.index("霊".encode()) + 1], "PROJECT_INVALID", "cut short"),
     "no comma": (GOOD.replace(b'"Frame": 0,', b'"Frame": 0', 1), "PROJECT_INVALID", "line 25"),

@@ -22,7 +22,7 @@ from ymm4d.timeline.snapshot import VideoInfo
 MAX_PROJECT_BYTES = 1 << 30
 
 _UTF16_MARKS = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
-_RESTORE = "Restore it from a backup (YMM4 keeps its own in user/backup)."
+_RESTORE = "Restore it from a backup; YMM4 keeps its own, too."
 
 
 @dataclass(frozen=True)
@@ -65,13 +65,13 @@ class Document:
         lean, self.voice_spans = cut_out_voices(content)
         text = _decoded(lean, path)
         start = skip_space(text, int(text.startswith("\ufeff")))
-        _refuse_other_formats(text[start : start + 1], path)
+        _refuse_other_formats(text[start : start + 12], path)
         self._source = Source.of(text, start)
         self._shared: dict[str, Any] = {}
         try:
             self._root = read_container(text, start, self._read_project_member)
             if (rest := skip_space(text, self._root.end)) < len(text):
-                raise json.JSONDecodeError("Text after the end of the project", text, rest)
+                raise WrongShape(f"it has text after the end of the project, {text[rest : rest + 20]!r}")
             self.fields = self._root.members()
             self._timelines_key = "Timelines" if self.fields.get("Timelines") else "Timeline"
             self.timelines = self._stored_timelines()
@@ -181,21 +181,21 @@ def _decoded(content: bytes, path: Path) -> str:
         # Not `final`: a character cut in two at the end is reported as a file cut short.
         return codecs.utf_8_decode(content, "strict", content.rstrip().endswith(b"}"))[0]
     except UnicodeDecodeError:
-        _refuse_other_formats(content.lstrip()[:1].decode("latin-1"), path)
+        _refuse_other_formats(content.lstrip()[:12].decode("ascii", "replace"), path)
         raise _invalid(path, "it is not UTF-8 text. If a text editor saved it, save it again as UTF-8.") from None
 
 
-def _refuse_other_formats(first_character: str, path: Path) -> None:
-    if first_character == "<":
+def _refuse_other_formats(opening: str, path: Path) -> None:
+    if opening.startswith("<"):
         raise Ymm4dError(
             "PROJECT_UNSUPPORTED",
             f"{path} is XML, as YMM3's projects are, and YMM4 cannot open those either. Choose a project that "
             "YMM4 saved, or start one with control/new.",
         )
-    if not first_character:
+    if not opening:
         raise _invalid(path, f"it is empty. {_RESTORE}")
-    if first_character != "{":
-        raise _invalid(path, "it does not begin as a YMM4 project does. Choose a .ymmp that YMM4 saved.")
+    if not opening.startswith("{"):
+        raise _invalid(path, f"it begins with {opening!r}, and a project with {{. Choose a .ymmp that YMM4 saved.")
 
 
 def _invalid(path: Path, problem: str) -> Ymm4dError:

@@ -3,9 +3,8 @@
 import json
 
 from ymm4d.config import CharacterSettings
-from ymm4d.editors.file.generation import still
 from ymm4d.editors.file.new_items import default_character, empty_project
-from ymm4d.timeline.animation import is_animation
+from ymm4d.timeline.animation import constant, is_animation
 from ymm4d.timeline.snapshot import VideoInfo
 from ymm4d.timeline.times import format_timespan
 
@@ -30,7 +29,7 @@ def voice(frame, length, layer=1, text="こんにちは", seconds=None, **fields
     """It speaks for `seconds`, or all of its length."""
     own = {
         **_STYLE,
-        **{"X": _STYLE["Y"], "Y": _STYLE["X"], "Volume": still(100), "PlaybackRate": 100.0},
+        **{"X": _STYLE["Y"], "Y": _STYLE["X"], "Volume": constant(100), "PlaybackRate": 100.0},
         **{"CharacterName": SPEAKER["Name"], "Serif": text, "Hatsuon": "こんにちわ", "VoiceCache": None},
         "VoiceLength": format_timespan(length / VIDEO.fps if seconds is None else seconds),
         "JimakuVisibility": "UseCharacterSetting",
@@ -40,7 +39,7 @@ def voice(frame, length, layer=1, text="こんにちは", seconds=None, **fields
 
 def _styled(base, fields):
     return base | {
-        key: still(value) if is_animation(base.get(key)) and not is_animation(value) else value
+        key: constant(value) if is_animation(base.get(key)) and not is_animation(value) else value
         for key, value in fields.items()
     }
 

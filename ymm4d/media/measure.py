@@ -22,7 +22,7 @@ from ymm4d.timeline.items import digest
 # Part of the name of anything that stores measurements. Raise it when they change.
 MEASUREMENT_VERSION = 1
 _CACHE_KIND = "measurements"
-_STATE_THEIR_LENGTH = frozenset({"matroska,webm", "avi", "flv", "flac", "aiff"})
+_STATE_THEIR_LENGTH = frozenset({"matroska,webm", "flv", "flac", "aiff"})
 _SOUND_SLACK_SECONDS = 0.1  # Codec delay and padding are counted by some headers and not by others.
 
 # Called often with the share done. Whatever it raises stops the pass.
@@ -170,8 +170,11 @@ class _SoundPass:
 
 
 def _broken_promise(path: str | Path, container: InputContainer, info: MediaInfo, found: Measurements) -> float | None:
-    if info.container == "wav":
-        return _wav_promise(path, found.seconds)
+    if info.container in ("wav", "avi"):
+        share = _share_of_riff_present(path)
+        video = video_stream(container)
+        stated = float(video.frames * video.time_base) if video and video.time_base else 0.0
+        return None if share >= 1 else stated or found.seconds / share
     if info.container == MP4_FAMILY:
         # The index lists every packet, so one that lies past the end of the file is proof.
         size = container.size
@@ -182,7 +185,8 @@ def _broken_promise(path: str | Path, container: InputContainer, info: MediaInfo
     # An MP3 that starts late has a LAME header; without one its length is a guess.
     if info.container in _STATE_THEIR_LENGTH or (info.container == "mp3" and info.origin > 0):
         promised = (container.duration or 0) / av.time_base
-        present = max(float(info.duration), found.seconds) + max(0.0, float(info.origin))
+        # `probe` reads through a video's packets, and so knows of a picture that was not decoded.
+        present = max(found.seconds, float(info.video.duration) if info.video else 0.0) + max(0.0, float(info.origin))
         last_frame = float(1 / info.video.fps) if info.video and info.video.fps else 0.0
         others = len(container.streams.audio) > 1 or container.streams.subtitles  # They may run longer.
         if promised - present > _SOUND_SLACK_SECONDS + last_frame and not others:
@@ -190,10 +194,10 @@ def _broken_promise(path: str | Path, container: InputContainer, info: MediaInfo
     return None
 
 
-def _wav_promise(path: str | Path, seconds: float) -> float | None:
-    """FFmpeg takes a cut WAV file for a shorter one, so read the size that its header gives."""
+def _share_of_riff_present(path: str | Path) -> float:
+    """FFmpeg takes a cut WAV or AVI file for a shorter one, so read the size that its header gives."""
     with Path(path).open("rb") as file:
         magic, stated = struct.unpack("<4sI", file.read(8))
         size = file.seek(0, 2)
     # A writer that could not seek back leaves a huge placeholder. Some count the header's own 8 bytes in.
-    return seconds * (stated + 8) / size if magic == b"RIFF" and size < stated < 0x7FFF0000 else None
+    return size / (stated + 8) if magic == b"RIFF" and size < stated < 0x7FFF0000 else 1.0

@@ -16,7 +16,7 @@ QUIET_LEVEL = 104 / 32768  # -50 dBFS.
 FAINT_LEVEL = 0.03
 CLIP_LEVEL = 32760 / 32768
 SHORTEST_SILENCE_SECONDS = 0.1
-_CLIP_BURST_GAP_SECONDS = 0.25
+CLIP_BURST_GAP_SECONDS = 0.25
 _LOUDNESS_GATE = -70.0
 _BLOCK_SAMPLES = 32768
 
@@ -47,6 +47,7 @@ class SoundMeasurements(BaseModel, frozen=True):
     silent: list[SampleSpan]  # Every channel is quiet.
     faint: list[SampleSpan]
     clipping: list[ClipBurst]
+    flat_topped: list[SampleSpan]  # Near full scale for more of the time than a round wave can be.
     invalid_samples: int  # NaN or infinite; measured as 0.
     correlation: float | None  # Of the first two channels.
     loudness_lufs: float | None  # Integrated, by ITU-R BS.1770. None for silence, or under 0.4 s.
@@ -86,7 +87,8 @@ class SoundMeter:
         self._product = 0.0
         self._quiet = [_Runs(shortest) for _ in range(count)]
         self._silent, self._faint = _Runs(shortest), _Runs(shortest)
-        self._clipping = _Clipping(count, round(_CLIP_BURST_GAP_SECONDS * sample_rate))
+        self._clipping = _Clipping(count, round(CLIP_BURST_GAP_SECONDS * sample_rate))
+        self._flat_tops = _FlatTops(count, sample_rate)
         self._loudness = _Loudness(sample_rate, layout)
         self._true_peak = _TruePeak(count)
 
@@ -113,6 +115,7 @@ class SoundMeter:
         self._faint.add(loudest <= FAINT_LEVEL)
         if peaks.max() >= CLIP_LEVEL:
             self._clipping.add(levels, loudest, self._samples)
+        self._flat_tops.add(levels, float(peaks.max()))
         self._loudness.add(planes, self._samples)
         self._true_peak.add(planes, float(peaks.max()))
         self._samples += planes.shape[1]
@@ -133,6 +136,7 @@ class SoundMeter:
             silent=self._silent.finish(),
             faint=self._faint.finish(),
             clipping=self._clipping.bursts,
+            flat_topped=self._flat_tops.finish(),
             invalid_samples=self._invalid,
             correlation=(self._product / count - means[0] * means[1]) / spread if spread else None,
             loudness_lufs=self._loudness.finish(),
@@ -211,6 +215,33 @@ class _Clipping:
             burst.end = end
             burst.longest_run = max(burst.longest_run, int(run_lengths[group].max()))
             burst.peak = max(burst.peak, float(loudest[group].max()))
+
+
+class _FlatTops:
+    """An AAC encoder turns a clipped passage down to 0.95, where only its shape gives it away."""
+
+    _LEVEL = 0.9
+    _SHARE = 0.45  # A sine at full scale is that loud for 29% of the time.
+
+    def __init__(self, channels: int, rate: int) -> None:
+        self._window = max(2, rate // 25)
+        self._recent = np.zeros((channels, self._window), np.bool_)
+        self._runs = _Runs(self._window // 4)
+
+    def add(self, levels: Samples, peak: float) -> None:
+        if peak < self._LEVEL and not self._recent.any():
+            self._runs.add(np.zeros(levels.shape[1], np.bool_))
+            return
+        loud = np.concatenate((self._recent, levels >= self._LEVEL), axis=1)
+        counts = loud.cumsum(axis=1, dtype=np.int32)
+        self._runs.add(
+            (counts[:, self._window :] - counts[:, : -self._window]).max(axis=0) >= self._SHARE * self._window
+        )
+        self._recent = loud[:, -self._window :]
+
+    def finish(self) -> list[SampleSpan]:
+        late = self._window // 2
+        return [(max(0, start - late), end - late) for start, end in self._runs.finish()]
 
 
 class _Loudness:

@@ -22,7 +22,8 @@ _SOUND_SIGNATURES = (b"RIFF", b"RF64", b"fLaC", b"OggS", b"ID3", b"FORM")
 def check_audio(cache: Cache, check: AudioCheck, on_progress: Progress | None = None) -> tuple[Json, list[Json]]:
     """Facts and issues."""
     try:
-        if probe(check.path).audio is None:
+        audio = probe(check.path).audio
+        if audio is None:
             raise Ymm4dError("AUDIO_FORMAT_UNSUPPORTED", f"{check.path} has no sound. Choose a file that has.")
         found, cached = measurements_of(cache, check.path, picture=False, on_progress=on_progress)
     except Ymm4dError as problem:
@@ -34,7 +35,8 @@ def check_audio(cache: Cache, check: AudioCheck, on_progress: Progress | None = 
     if sound is None or not sound.samples:
         raise Ymm4dError("AUDIO_FILE_INVALID", f"{check.path} holds no sound that can be decoded. Make it again.")
     facts = {"path": str(check.path), "durationSeconds": sound.seconds, **sound_facts(sound), "cached": cached}
-    return facts, [*_damage(found), *sound_issues(sound, check.min_silence_seconds), *_loudness(found, check)]
+    faults = sound_issues(sound, audio.codec, check.min_silence_seconds)
+    return facts, [*_damage(found), *faults, *_loudness(found, check)]
 
 
 def check_export(cache: Cache, check: ExportCheck, on_progress: Progress | None = None) -> tuple[Json, list[Json]]:
@@ -59,8 +61,8 @@ def check_export(cache: Cache, check: ExportCheck, on_progress: Progress | None 
         "cached": cached,
     }
     issues = [*_damage(found), *_streams(info, found, check), *_mismatches(facts, check), *_loudness(found, check)]
-    if sound:
-        issues += sound_issues(sound, check.min_silence_seconds)
+    if sound and info.audio:
+        issues += sound_issues(sound, info.audio.codec, check.min_silence_seconds)
     if picture:
         issues += _picture_issues(picture, check)
     return facts, issues

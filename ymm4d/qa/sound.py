@@ -3,13 +3,14 @@
 import math
 from collections.abc import Iterator
 
-from ymm4d.media.measure_sound import QUIET_LEVEL, SoundMeasurements
+from ymm4d.media.measure_sound import CLIP_BURST_GAP_SECONDS, QUIET_LEVEL, SoundMeasurements
 from ymm4d.timeline.issues import error, warning
 from ymm4d.timeline.items import Json
 from ymm4d.timeline.spans import Coverage, total_length
 
 _CLIPPED_RUN_SECONDS = 0.005
 _CLIPPED_SHARE = 0.001
+_LOSSLESS = ("pcm_", "flac", "alac")
 _SIDES = ("left", "right")
 
 
@@ -24,10 +25,10 @@ def sound_facts(sound: SoundMeasurements) -> Json:
     }
 
 
-def sound_issues(sound: SoundMeasurements, min_silence_seconds: float) -> list[Json]:
+def sound_issues(sound: SoundMeasurements, codec: str, min_silence_seconds: float) -> list[Json]:
     return [
         *_silence(sound, min_silence_seconds),
-        *_clipping(sound),
+        *_clipping(sound, lossy=not codec.startswith(_LOSSLESS)),
         *_whole_file_faults(sound),
         *_dropouts(sound, min_silence_seconds),
     ]
@@ -47,17 +48,18 @@ def _silence(sound: SoundMeasurements, min_seconds: float) -> Iterator[Json]:
         yield error("AUDIO_SILENT", message, **seconds_range(0, sound.seconds))
 
 
-def _clipping(sound: SoundMeasurements) -> Iterator[Json]:
+def _clipping(sound: SoundMeasurements, lossy: bool) -> Iterator[Json]:
     rate = sound.sample_rate
     widespread = any(channel.clipped_samples > sound.samples * _CLIPPED_SHARE for channel in sound.channels)
-    for burst in sound.clipping:
-        if widespread or burst.peak > 1 or burst.longest_run >= math.ceil(_CLIPPED_RUN_SECONDS * rate):
-            yield error(
-                "AUDIO_CLIPPING",
-                "The sound reaches full scale and distorts. Lower the volume of what plays here.",
-                peak=round(burst.peak, 6),
-                **seconds_range(burst.start / rate, burst.end / rate),
-            )
+    spans = [
+        (burst.start, burst.end)
+        for burst in sound.clipping
+        if widespread or burst.peak > 1 or burst.longest_run >= math.ceil(_CLIPPED_RUN_SECONDS * rate)
+    ]
+    gap = round(CLIP_BURST_GAP_SECONDS * rate)
+    for start, end in Coverage((start, end + gap) for start, end in spans + (sound.flat_topped if lossy else [])):
+        message = "The sound reaches full scale and distorts. Lower the volume of what plays here."
+        yield error("AUDIO_CLIPPING", message, **seconds_range(start / rate, (end - gap) / rate))
 
 
 def _whole_file_faults(sound: SoundMeasurements) -> Iterator[Json]:

@@ -1,7 +1,7 @@
 """Sets of half-open ranges of frames or samples."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from ymm4d.timeline.items import Json
 
@@ -20,6 +20,9 @@ class Coverage:
             else:
                 self._starts.append(start)
                 self._ends.append(end)
+
+    def __iter__(self) -> Iterator[Span]:
+        return zip(self._starts, self._ends, strict=True)
 
     def touches(self, start: int, end: int) -> bool:
         return bisect_right(self._ends, start) < bisect_left(self._starts, end)

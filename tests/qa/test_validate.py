@@ -1,0 +1,219 @@
+import shutil
+
+import pytest
+
+from tests.support.media import write_picture
+from tests.support.timelines import caption, item, open_timeline, voice
+
+MOVING = {"Values": [{"Value": 900.0}, {"Value": -900.0}], "Span": 0.0, "AnimationType": "直線移動"}
+HIDDEN = {"JimakuVisibility": "Hidden"}
+SUBTITLES = {"subtitle_layers": [5]}
+LONG = "とても長い字幕" * 9
+
+# Code, severity, items, validate's options, indexes of the items that the issue names.
+FAULTS = {
+    "overlap": ("OVERLAP", "error", [caption(0, 60), caption(40, 60)], {}, [0, 1]),
+    "inside another": ("OVERLAP", "error", [caption(0, 90), caption(10, 20)], {}, [0, 1]),
+    "gap": ("GAP", "warning", [caption(10, 30), caption(50, 30)], {}, [0, 1]),
+    "nobody speaks": ("GAP", "warning", [voice(0, 30), voice(90, 30), voice(120, 30, 2)], {}, [0, 1]),
+    "too long": ("EXCEEDS_DURATION", "error", [caption(0, 100)], {"duration": 60}, [0]),
+    "too late": ("EXCEEDS_DURATION", "error", [caption(0, 60), caption(60, 30)], {"duration": 60}, [1]),
+    "misplaced": ("EXPECTED_NOT_FOUND", "error", [caption(0, 30)], {"expected": [{"id": "0" * 12, "frame": 9}]}, [0]),
+    "negative frame": ("INVALID_ITEM", "error", [caption(-5, 30), caption(0, 30)], {}, [0]),
+    "no length": ("INVALID_ITEM", "error", [item("ShapeItem", 0, 0, -1)], {}, [0]),
+    "no subtitle": ("SUBTITLE_MISSING", "error", [voice(0, 30, **HIDDEN), caption(0, 30, 4)], SUBTITLES, [0]),
+    "hidden subtitle": (
+        *("SUBTITLE_MISSING", "error", [voice(0, 30, **HIDDEN), caption(0, 30, 5, IsHidden=True)]),
+        *(SUBTITLES, [0]),
+    ),
+    "other words": (
+        *("SUBTITLE_TEXT_MISMATCH", "error", [voice(0, 30, **HIDDEN), caption(0, 30, 5, "さようなら")]),
+        *(SUBTITLES, [0, 1]),
+    ),
+    "late subtitle": (
+        *("SUBTITLE_TIMING_MISMATCH", "error", [voice(0, 60, **HIDDEN), caption(10, 30, 5)]),
+        *(SUBTITLES, [0, 1]),
+    ),
+    "hole in subtitle": (
+        *("SUBTITLE_TIMING_MISMATCH", "error", [voice(0, 60, **HIDDEN), caption(0, 20, 5), caption(30, 30, 5)]),
+        *({**SUBTITLES, "include_gaps": False}, [0, 1, 2]),
+    ),
+    "never synthesised": ("VOICE_NO_AUDIO", "error", [voice(0, 12, seconds=0), voice(12, 30)], {}, [0]),
+    "no reading": ("VOICE_NO_AUDIO", "warning", [voice(0, 90, seconds=0, Hatsuon="")], {}, [0]),
+    "cut short": ("VOICE_CUT_SHORT", "error", [voice(0, 30, seconds=2), voice(30, 30), voice(60, 30, 2)], {}, [0]),
+    "slowed down": ("VOICE_CUT_SHORT", "error", [voice(0, 30, PlaybackRate=50.0)], {}, [0]),
+    "talked over": ("VOICES_OVERLAP", "warning", [voice(0, 60), voice(30, 60, 2), voice(90, 30, 3)], {}, [0, 1]),
+    "in unison": ("VOICES_OVERLAP", "warning", [voice(0, 60), voice(0, 60, 2)], {}, [0, 1]),
+    "flashes by": ("SUBTITLE_TOO_FAST", "warning", [caption(0, 5)], {}, [0]),
+    "no room to read": ("SUBTITLE_TOO_FAST", "warning", [caption(0, 5), caption(5, 60, text="次")], {}, [0]),
+    "gabbled": ("SUBTITLE_TOO_FAST", "warning", [voice(0, 30, text=LONG[:30]), voice(30, 30, 2)], {}, [0]),
+    "too wide": ("TEXT_OFF_SCREEN", "warning", [caption(0, 300, text=LONG)], {}, [0]),
+    "too large": ("TEXT_OFF_SCREEN", "warning", [caption(0, 300, FontSize=200)], {}, [0]),
+    "aside": ("TEXT_OFF_SCREEN", "warning", [caption(0, 30, X=-400)], {}, [0]),
+    "voice below": ("TEXT_OFF_SCREEN", "warning", [voice(0, 30, JimakuVisibility="Custom", X=140)], {}, [0]),
+    "file gone": ("MEDIA_MISSING", "error", [item("ImageItem", 0, 30, FilePath="gone.png")], {}, [0]),
+}
+
+FINE = {
+    "empty": ([], {"duration": 1, **SUBTITLES}),
+    "taking turns with pauses": ([voice(0, 30), voice(36, 30, 2), voice(72, 30), voice(108, 30, 2)], SUBTITLES),
+    "answering in the pause": ([voice(0, 39, seconds=1), voice(30, 30, 2)], {}),
+    "gaps not asked for": ([caption(0, 30), caption(60, 30)], {"include_gaps": False}),
+    "whitespace and tags": (
+        [voice(0, 30, text="<#red>こん にちは", **HIDDEN), caption(0, 30, 5, "こん\r\nにちは　")],
+        SUBTITLES,
+    ),
+    "within tolerance": (
+        [voice(0, 60, **HIDDEN), caption(2, 56, 5)],
+        {**SUBTITLES, "subtitle_timing_tolerance_frames": 2},
+    ),
+    "a subtitle lingers": (
+        [voice(0, 30, **HIDDEN), caption(0, 40, 5), voice(30, 30, text="はい")],
+        SUBTITLES,
+    ),
+    "a split voice": ([voice(0, 30, seconds=2), voice(30, 30, seconds=2, ContentOffset="00:00:01")], {}),
+    "muted and hidden voices": ([voice(0, 60), voice(0, 60, 2, Volume=0), voice(0, 60, 3, IsHidden=True)], {}),
+    "a wordless line": ([voice(0, 30, text="……", seconds=0, Hatsuon="")], {}),
+    "scrolling text": ([caption(0, 300, text=LONG, X=MOVING)], {}),
+    "wrapped text": ([voice(0, 300, text=LONG)], {}),
+    "expected": ([caption(0, 30), voice(0, 30)], {"expected": [{"type": "VoiceItem", "text": "こんにちは"}]}),
+}
+
+
+async def send(call, fix):
+    """Exactly as a client would: the fix is the whole of the tool's arguments."""
+    return await call.reply(fix["action"], **{key: value for key, value in fix.items() if key != "action"})
+
+
+@pytest.mark.parametrize("case", FAULTS)
+async def test_each_fault_is_named_and_its_fix_mends_it(call, tmp_path, case):
+    code, severity, items, options, named = FAULTS[case]
+    ids = await open_timeline(call, tmp_path, items)
+    result = await call("validate", **options)
+    [issue] = result["issues"]
+    assert (issue["code"], issue["severity"], issue["item_ids"]) == (code, severity, [ids[each] for each in named])
+    assert (result["passed"], result["score"]) == ((False, 80) if severity == "error" else (True, 95))
+
+    reply = await send(call, issue["suggested_fix"])
+    assert reply["success"], reply
+    after = await call("validate", **options)
+    assert after["issues"] == []
+    assert after["item_count"] == len(items) - issue.get("fix_deletes_item", False)
+
+
+@pytest.mark.parametrize("case", ["talked over", "cut short"])
+async def test_a_fix_that_moves_items_cannot_be_applied_twice(call, tmp_path, case):
+    await open_timeline(call, tmp_path, FAULTS[case][2])
+    fix = (await call("validate"))["issues"][0]["suggested_fix"]
+    assert [(await send(call, fix))["success"] for _ in range(2)] == [True, False]
+
+
+@pytest.mark.parametrize("case", FINE)
+async def test_ordinary_timelines_raise_nothing(call, tmp_path, case):
+    items, options = FINE[case]
+    await open_timeline(call, tmp_path, items)
+    result = await call("validate", **options)
+    assert (result["issues"], result["problems"], result["score"], result["valid"]) == ([], [], 100, True)
+
+
+@pytest.mark.parametrize(
+    ("code", "items", "options"),
+    [
+        ("EXPECTED_NOT_FOUND", [caption(0, 30)], {"expected": [{"text": "ない"}]}),
+        ("EXPECTED_AMBIGUOUS", [caption(0, 30), caption(30, 30)], {"expected": [{"type": "TextItem"}]}),
+        ("SUBTITLE_CHECK_SKIPPED", [voice(0, 30, text=None)], SUBTITLES),
+    ],
+)
+async def test_no_fix_is_invented_where_only_the_author_knows(call, tmp_path, code, items, options):
+    await open_timeline(call, tmp_path, items)
+    [issue] = (await call("validate", **options))["issues"]
+    assert issue["code"] == code
+    assert "suggested_fix" not in issue
+
+
+@pytest.mark.parametrize(
+    ("speaker", "code"), [({"IsJimakuVisible": False}, "SUBTITLE_MISSING"), ({"Y": 400}, "TEXT_OFF_SCREEN")]
+)
+async def test_a_built_in_subtitle_follows_its_character(call, tmp_path, speaker, code):
+    await open_timeline(call, tmp_path, [voice(0, 30)], **speaker)
+    [issue] = (await call("validate", **SUBTITLES))["issues"]
+    assert issue["code"] == code
+    await send(call, issue["suggested_fix"])
+    assert (await call("validate", **SUBTITLES))["issues"] == []
+
+
+async def test_media_that_moved_with_the_project_is_linked_again(call, tmp_path):
+    (tmp_path / "素材").mkdir()
+    moved = write_picture(tmp_path / "素材" / "背景.png")
+    await open_timeline(call, tmp_path, [item("ImageItem", 0, 30, FilePath="Q:\\old\\素材\\背景.png")])
+    [issue] = (await call("validate"))["issues"]
+    await send(call, issue["suggested_fix"])
+    assert (await call("get_info/items"))["items"][0]["source_path"] == str(moved)
+    assert (await call("validate"))["issues"] == []
+
+
+async def test_pages_list_every_issue_with_errors_first(call, tmp_path):
+    await open_timeline(call, tmp_path, [*(caption(frame * 40, 30) for frame in range(100)), caption(3965, 30)])
+    codes, offset = [], 0
+    while offset is not None:
+        result = await call("validate", offset=offset)
+        codes, offset = codes + [issue["code"] for issue in result["issues"]], result["next_offset"]
+        assert result["summary"] == {"errors": 1, "warnings": 99}
+    assert codes == ["OVERLAP"] + ["GAP"] * 99
+
+
+async def test_the_criteria_hash_follows_meaning_and_not_spelling(call, project):
+    hashes = [
+        (await call("validate", **options))["criteria_hash"]
+        for options in ({"subtitle_layers": [1, 2]}, {"subtitle_layers": [2, 1], "include_gaps": True, "limit": 1}, {})
+    ]
+    assert hashes[0] == hashes[1] != hashes[2]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"duration": 0}, {"duration": True}, {"subtitle_layers": []}, {"expected": [{}]}, {"expected": [{"frames": 1}]}],
+)
+async def test_bad_criteria_are_refused(call, project, options):
+    await call.fails("INVALID_ARGUMENT", "validate", **options)
+
+
+async def test_real_projects_have_no_error_and_turn_taking_is_no_gap(call, samples, tmp_path):
+    turns = 0
+    for sample in sorted(samples.glob("*.ymmp")):
+        await call("control/open", path=shutil.copy(sample, tmp_path), force=True)
+        issues = (await call("qa_gate", subtitle_layers=[999], qa_history=[]))["qa"]["issues"]
+        # Their media is not included, which is an error where a Windows path could be here.
+        assert [each for each in issues if each["severity"] == "error" and each["code"] != "MEDIA_MISSING"] == []
+        gaps = {tuple(issue["item_ids"]) for issue in issues if issue["code"] == "GAP"}
+        voices = [each for each in (await call.service.app.snapshot()).in_order if each.type == "VoiceItem"]
+        for index, first in enumerate(voices):
+            second = next((each for each in voices[index + 1 :] if each.layer == first.layer), None)
+            if second and any(first.end <= each.frame < second.frame for each in voices):
+                turns += 1
+                assert (first.id, second.id) not in gaps
+    assert turns
+
+
+async def test_scenes_report_items_and_holes(call, tmp_path):
+    items = [caption(10, 60), voice(0, 30), caption(200, 10), caption(70, 30, IsHidden=True)]
+    ids = await open_timeline(call, tmp_path, items)
+    ranges = [{"id": "a", "start_frame": 0, "end_frame": 50}, {"id": "b", "start_frame": 50, "end_frame": 120}]
+    result = await call("get_info/scenes", scene_ranges=ranges)
+    first, second = result["scenes"]
+    assert result["unassigned_item_ids"] == [ids[2]]
+    assert (first["item_count"], first["covered_frames"], first["uncovered_frames"]) == (2, 50, 0)
+    assert first["visual_uncovered_ranges"] == [{"start_frame": 0, "end_frame": 10}]
+    assert first["audio_uncovered_ranges"] == [{"start_frame": 30, "end_frame": 50}]
+    assert (second["covered_frames"], second["visual_covered_frames"], second["audio_covered_frames"]) == (50, 20, 0)
+    assert second["items"][0] == {
+        **{"item_id": ids[0], "frame": 10, "end_frame": 70, "layer": 0, "type": "TextItem"},
+        **{"visible_start_frame": 50, "visible_end_frame": 70, "relative_start_frame": 0, "relative_end_frame": 20},
+        "crosses_boundary": True,
+    }
+
+
+@pytest.mark.parametrize("ranges", [[], [("a", 5, 5)], [("a", 0, 9), ("b", 8, 20)], [("a", 0, 9), ("a", 9, 20)]])
+async def test_bad_scene_ranges_are_refused(call, project, ranges):
+    ranges = [{"id": name, "start_frame": start, "end_frame": end} for name, start, end in ranges]
+    await call.fails("INVALID_ARGUMENT", "get_info/scenes", scene_ranges=ranges)

@@ -112,6 +112,17 @@ def without_keys(item: Item, place: Place) -> Item:
     return with_curve(item, place, Curve({0: first_value(value_in(item, place))}, STILL))
 
 
+def with_gesture(item: Item, place: Place, keys: Mapping[int, float]) -> Item:
+    """Adds a movement that starts and ends at rest. It replaces whole any earlier one that it overlaps."""
+    start, end, rest = min(keys), max(keys), keys[min(keys)]
+    earlier = curve_of(item, place).keys
+    resting = [frame for frame, value in earlier.items() if value == rest]
+    left = max((frame for frame in resting if frame <= start), default=0)
+    right = min((frame for frame in resting if frame >= end), default=item.length)
+    kept = {frame: value for frame, value in earlier.items() if frame <= left or frame >= right}
+    return with_curve(item, place, Curve({**kept, **keys}))
+
+
 def resized(item: Item, length: int) -> Item:
     """The last stretch of each curve takes up the difference, as in YMM4. Keyframes past the new end go."""
     keys = key_frames(item)

@@ -1,0 +1,141 @@
+"""Taking back one job's changes, or all changes since a checkpoint."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+
+from ymm4d.errors import Ymm4dError
+from ymm4d.timeline.animation import animations_in, follows_keyframes, key_frames
+from ymm4d.timeline.arranging import is_locked
+from ymm4d.timeline.changes import Change, ChangeSet
+from ymm4d.timeline.items import REGENERATED_FIELDS, Item, Json, digest
+from ymm4d.timeline.snapshot import Snapshot
+
+_PLACE = frozenset({"Frame", "Layer"})
+_SPOKEN = frozenset({"CharacterName", "Serif", "Hatsuon", "VoiceParameter"})
+
+
+def counterparts(earlier: Sequence[Item], snapshot: Snapshot, reopened: bool) -> dict[str, Item]:
+    """What each earlier item is now, by its earlier id.
+
+    Once a project was `reopened`, an untagged item can be told only by its content or its place.
+    """
+    clues: list[Callable[[Item], Hashable]] = [
+        lambda item: item.handle,
+        lambda item: item.id if item.persistent else None,
+        lambda item: item.revision,
+    ]
+    if reopened:
+        clues += [_content, lambda item: (item.type, item.layer, item.frame, item.tag)]
+    found: dict[str, Item] = {}
+    left, candidates = list(earlier), list(snapshot.items)
+    for clue in clues:
+        if not left:
+            break
+        old, new = _by_unique(clue, left), _by_unique(clue, candidates)
+        found |= {item.id: new[key] for key, item in old.items() if key in new}
+        taken = {item.id for item in found.values()}
+        left = [item for item in left if item.id not in found]
+        candidates = [item for item in candidates if item.id not in taken]
+    return found
+
+
+def _by_unique(clue: Callable[[Item], Hashable], items: list[Item]) -> dict[Hashable, Item]:
+    keyed = [(clue(item), item) for item in items]
+    counts = Counter(key for key, _ in keyed)
+    return {key: item for key, item in keyed if key and counts[key] == 1}
+
+
+def _content(item: Item) -> str:
+    return digest({key: value for key, value in item.data.items() if key not in REGENERATED_FIELDS | _PLACE})
+
+
+def _differing(first: Item, second: Item) -> set[str]:
+    return {key for key in first.data.keys() | second.data.keys() if first.data.get(key) != second.data.get(key)}
+
+
+def _becoming(current: Item, data: Json) -> Change:
+    after = Item(data, current.handle)
+    return Change(current, Item(data, current.handle, current.id) if after.tag == current.tag else after)
+
+
+def reverted(snapshot: Snapshot, changes: ChangeSet, reopened: bool) -> list[Change]:
+    """The inverse of `changes`, field by field, on today's timeline. What is already taken back is left out."""
+    now = counterparts([change.item for change in changes], snapshot, reopened)
+    undoing: list[Change] = []
+    conflicts: list[Json] = []
+    for change in changes:
+        before, after, current = change.before, change.after, now.get(change.item.id)
+        undo, clashes = None, set[str]()
+        if after is None:
+            undo = None if current else Change(None, before)
+        elif current is None:
+            clashes = {"deleted"} if before else set()
+        elif before is None:  # Having been moved is no reason to keep it.
+            undo, clashes = Change(current, None), _differing(after, current) - REGENERATED_FIELDS - _PLACE
+        else:
+            undo, clashes = _reverted_fields(before, after, current)
+        if undo and not undo.is_empty():
+            undoing.append(undo)
+            if after and current and is_locked(current) and not is_locked(after):
+                clashes.add("IsLocked")
+        if clashes:
+            conflicts.append({"item_id": (current or change.item).id, "fields": sorted(clashes)})
+    if conflicts:
+        raise Ymm4dError(
+            "REVERT_CONFLICT",
+            f"{len(conflicts)} item(s) were changed again in ways that this would undo or break, so nothing was "
+            "edited. Revert the later edits of `conflicts` first.",
+            conflicts=conflicts,
+        )
+    return undoing
+
+
+def _reverted_fields(before: Item, after: Item, current: Item) -> tuple[Change, set[str]]:
+    written = _differing(before, after)
+    due = written & _differing(before, current)
+    if not due - REGENERATED_FIELDS and written - REGENERATED_FIELDS:
+        return Change(current, current), set()
+    since = _differing(after, current) - REGENERATED_FIELDS
+    clashes = due & since
+    if due & (_SPOKEN | REGENERATED_FIELDS):  # The sound belongs to all of these together.
+        clashes |= (since - written) & _SPOKEN
+    if "KeyFrames" in due:  # So do the keyframes and each animation's values.
+        clashes |= (since - written) & _keyed_fields(current)
+    elif due & _keyed_fields(before):
+        clashes |= since & {"KeyFrames"}
+    data = current.data | {key: value for key, value in before.data.items() if key in due}
+    change = _becoming(current, {key: value for key, value in data.items() if key in before.data or key not in due})
+    if "Length" in due and max(key_frames(change.item), default=0) >= change.item.length:
+        clashes.add("KeyFrames")
+    return change, clashes
+
+
+def _keyed_fields(item: Item) -> set[str]:
+    return {str(place[0]) for place, animation in animations_in(item.data) if follows_keyframes(animation)}
+
+
+@dataclass(frozen=True)
+class Rollback:
+    changes: list[Change]
+    missing: list[Item]  # Of the checkpoint, and not on the timeline before this.
+    uncertain: list[Item]  # Kept, as they may be items of the checkpoint that have changed.
+    locked: list[Item]
+
+
+def rolled_back(snapshot: Snapshot, saved: Sequence[Item], reopened: bool, full: bool) -> Rollback:
+    """Removes what was added since `saved`. If `full`, also restores what was changed or deleted."""
+    now = counterparts(saved, snapshot, reopened)
+    known = {item.id for item in now.values()}
+    missing = [item for item in saved if item.id not in now]
+    doubtful = {item.type for item in missing if not item.persistent} if reopened and not full else set()
+    added = [item for item in snapshot.items if item.id not in known]
+    uncertain = [item for item in added if item.type in doubtful and not item.persistent]
+    changes = [Change(item, None) for item in added if item.type not in doubtful or item.persistent]
+    if full:
+        changes += [Change(None, item) for item in missing]
+        kept = ((item, now[item.id]) for item in saved if item.id in now)
+        changes += [_becoming(current, item.data) for item, current in kept if current.revision != item.revision]
+    locked = [change.before for change in changes if change.before and is_locked(change.before)]
+    changes = [change for change in changes if not (change.before and is_locked(change.before))]
+    return Rollback(changes, missing, uncertain, locked)

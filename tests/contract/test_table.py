@@ -107,6 +107,8 @@ async def run(row, world):
     world.folder.mkdir()
     if world.stand_in and not world.stand_in.running:
         world.stand_in.start()
+    if world.stand_in:
+        world.stand_in.ignore_writes()
     await world.call("control/new", path=world.project, width=320, height=180, force=True, editor=row.editor)
     arguments = row.arguments(world) if callable(row.arguments) else row.arguments
     reply = await world.call.reply(row.action, **(await arguments if inspect.isawaitable(arguments) else arguments))

@@ -120,7 +120,9 @@ async def rollback(session: Session, snapshot: Snapshot, request: RollbackInput)
 
     def propose() -> Proposal:
         full = request.mode == "full"
-        found = rolled_back(snapshot, [Item(*each) for each in stored["items"]], stored["epoch"] != snapshot.epoch, full)
+        found = rolled_back(
+            snapshot, [Item(*each) for each in stored["items"]], stored["epoch"] != snapshot.epoch, full
+        )
         removed = [change.item.id for change in found.changes if change.after is None]
         result = {
             "checkpoint_id": request.checkpoint_id,

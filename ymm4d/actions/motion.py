@@ -43,7 +43,9 @@ async def _resting_value(session: Session, item: Item, prop: str, animated_code:
     return float(ours["base"])
 
 
-def _proposal(item: Item, after: Item, prop: str, base: float, keys: dict[int, float], code: str, **result: object) -> Proposal:
+def _proposal(
+    item: Item, after: Item, prop: str, base: float, keys: dict[int, float], code: str, **result: object
+) -> Proposal:
     rows = [{"at": at, "value": value} for at, value in keys.items()]
     documents = {(_OUR_CURVE, _fingerprint(after, prop)): {"version": 1, "base": base}}
     return Proposal([Change(item, after)], {"keyframes": rows, **result}, item.id, documents, code)

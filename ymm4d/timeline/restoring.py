@@ -26,7 +26,7 @@ def counterparts(earlier: Sequence[Item], snapshot: Snapshot, reopened: bool) ->
         lambda item: item.revision,
     ]
     if reopened:
-        clues += [_content, lambda item: (item.type, item.layer, item.frame, item.tag)]
+        clues += [lambda item: (item.type, item.layer, item.frame, item.tag, item.text), _content]
     found: dict[str, Item] = {}
     left, candidates = list(earlier), list(snapshot.items)
     for clue in clues:
@@ -61,7 +61,9 @@ def _becoming(current: Item, data: Json) -> Change:
 
 def reverted(snapshot: Snapshot, changes: ChangeSet, reopened: bool) -> list[Change]:
     """The inverse of `changes`, field by field, on today's timeline. What is already taken back is left out."""
-    now = counterparts([change.item for change in changes], snapshot, reopened)
+    # A look-alike is no proof that a removed item is back.
+    now = counterparts([change.item for change in changes if not change.after], snapshot, reopened=False)
+    now |= counterparts([change.after for change in changes if change.after], snapshot, reopened)
     undoing: list[Change] = []
     conflicts: list[Json] = []
     for change in changes:

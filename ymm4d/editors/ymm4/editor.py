@@ -25,8 +25,8 @@ from ymm4d.editors.port import (
 from ymm4d.editors.ymm4 import voice_audio
 from ymm4d.editors.ymm4.link import ORDINARY_SECONDS, Link
 from ymm4d.editors.ymm4.mirror import EpochMirror, TimelineMirror, to_row, to_state
-from ymm4d.editors.ymm4.protocol import EDITOR_NAME
-from ymm4d.errors import Ymm4dError
+from ymm4d.editors.ymm4.protocol import EDITOR_NAME, advanced_allowed
+from ymm4d.errors import Interruption, Ymm4dError
 from ymm4d.files import write_atomically
 from ymm4d.timeline.changes import ChangeSet
 from ymm4d.timeline.items import Item, Json
@@ -42,11 +42,6 @@ _CHARACTER_DEFAULTS = {
     "TachieItem": ("TachieItemParameter", "TachieDefaultItemParameter"),
     "TachieFaceItem": ("TachieFaceParameter", "TachieDefaultFaceParameter"),
 }
-
-
-def advanced_allowed(context_allows: bool, environment: Mapping[str, str]) -> bool:
-    """The daemon's side of the two switches for ymm4_advanced."""
-    return context_allows or environment.get("YMM4_ENABLE_ADVANCED", "").strip() == "1"
 
 
 class Ymm4Editor:
@@ -71,7 +66,7 @@ class Ymm4Editor:
     async def capabilities(self) -> Capabilities:
         found = await self._link.call("capabilities")
         needed = [each for each in found["missing"] if each["feature"]]
-        allowed_here = advanced_allowed(self._context.config.ymm4.enable_advanced, self._context.client_environment)
+        allowed_here = advanced_allowed(self._context.config, self._context.client_environment)
         return Capabilities(
             found["version"],
             found["features"],
@@ -182,6 +177,12 @@ class Ymm4Editor:
             raise Ymm4dError(
                 "PROJECT_CHANGED", "YMM4 loaded a project meanwhile, so nothing was saved. Check get_info/project."
             ) from None
+        except Interruption as error:
+            # That is how YMM4 reports a failed save. Trying again once it is closed would only bring it back.
+            if error.code == "YMM4_DIALOG_OPEN" and error.details["started"]:
+                message = f"{path} may not be saved. {error.message} Then save again."
+                raise Ymm4dError("SAVE_FAILED", message, retryable=True) from None
+            raise
 
     async def select_timeline(self, timeline_id: str) -> None:
         await self._link.call("select-timeline", {"name": timeline_id})

@@ -1,12 +1,14 @@
 """Where the plugin is, and what its answers mean. docs/plugin.md describes the protocol."""
 
 import struct
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import orjson
 
+from ymm4d.config import Config
 from ymm4d.editors.port import CommitRefused, EditorContext
 from ymm4d.errors import Interruption, Ymm4dError
 from ymm4d.timeline.items import Json
@@ -95,6 +97,11 @@ def _host_and_port(url: str, source: str) -> tuple[str, int]:
         f"{source} gives {url} as the plugin's address. It must be on this computer, such as "
         "http://127.0.0.1:8765. Leave it out to let ymm4d find the plugin.",
     )
+
+
+def advanced_allowed(config: Config, environment: Mapping[str, str]) -> bool:
+    """The daemon's half of the two switches for ymm4_advanced. The other is in the plugin's panel."""
+    return config.ymm4.enable_advanced or environment.get("YMM4_ENABLE_ADVANCED", "").strip() == "1"
 
 
 def not_running(what_happened: str) -> Interruption:

@@ -1,0 +1,164 @@
+"""Commits to a YMM4 that a person also uses, or that misbehaves."""
+
+import asyncio
+import json
+
+import pytest
+
+from tests.support.editors import add, add_voice, commit, make, placed
+from tests.support.standin import write_project
+from ymm4d.editors.port import CommitRefused
+from ymm4d.errors import Interruption, Ymm4dError
+from ymm4d.timeline.changes import Change, fields_not_held, update
+
+
+async def refusal(attempt):
+    with pytest.raises(Ymm4dError) as error:
+        await attempt
+    return error.value
+
+
+def texts(count):
+    kind = "YukkuriMovieMaker.Project.Items.TextItem, YukkuriMovieMaker"
+    return [{"$type": kind, "Text": str(at), "Frame": at * 10, "Length": 10} for at in range(count)]
+
+
+async def test_only_item_effect_and_parameter_types_may_be_named(stand_in, editor):
+    item = await add(editor, "TextItem", "文")
+    refused = [
+        "System.Text.StringBuilder, System.Private.CoreLib",
+        "YukkuriMovieMaker.Project.Timeline, YukkuriMovieMaker",
+        "YukkuriMovieMaker.Project.Effects.GaussianBlurEffect, System.Private.CoreLib",
+        "YukkuriMovieMaker.Project.Effects.GaussianBlurEffect[], YukkuriMovieMaker",
+        "NotInstalled.SparkleEffect, NotInstalled",
+        "",
+    ]
+    for name in refused:
+        for fields in ({"VideoEffects": [{"$type": name}]}, {"$type": name}, {"Extra": {"Deep": [{"$type": name}]}}):
+            assert (await refusal(commit(editor, update(item, fields)))).code == "TYPE_NOT_ALLOWED"
+    assert (await refusal(commit(editor, update(item, {"FontSize": "large"})))).code == "INVALID_ARGUMENT"
+    assert (await refusal(commit(editor, update(item, {"Layer": 5000})))).code == "INVALID_ARGUMENT"
+    assert (await editor.snapshot()).items[0] is item
+    assert stand_in.undo_steps() == 1
+
+
+async def test_a_write_that_ymm4_ignores_is_never_taken_for_done(stand_in, editor):
+    item = await add(editor, "TextItem", "文")
+    stand_in.ignore_writes("Frame")
+    change = update(item, {"Frame": 9})
+    assert fields_not_held(change, (await commit(editor, change))[0]) == ["Frame"]
+    stand_in.ignore_writes("Items")
+    added = Change(None, await make(editor, "TextItem", "新", Layer=1))
+    error = await refusal(commit(editor, update(item, {"Text": "改"}), added))
+    assert (error.code, error.outcome_unknown) == ("EDIT_VERIFY_FAILED", False)
+    assert [each["Text"] for each in stand_in.items()] == ["文"]
+
+
+async def test_a_commit_that_fails_half_way_is_taken_back(stand_in, editor):
+    text, gone = await add(editor, "TextItem", "文"), await add(editor, "TextItem", "消す", Layer=1)
+    voice = await add_voice(editor, "やあ", Layer=2)
+    before, base = (stand_in.items(), stand_in.heard()), await editor.snapshot()
+    # YMM4 fails to record a voice that has no character.
+    nobody = voice.copied("0" * 12).changed({"CharacterName": "", "Hatsuon": "", "VoiceCache": None, "Layer": 3})
+    quiet = {"Volume": placed(voice, Volume=10).data["Volume"]}
+    changes = [update(text, {"Frame": 5}), Change(gone, None), update(voice, quiet), Change(None, nobody)]
+    error = await refusal(editor.commit("fails", base, changes))
+    assert (error.code, error.outcome_unknown) == ("EDIT_FAILED", False)
+    assert (stand_in.items(), stand_in.heard()) == before
+    assert not await editor.settle("fails")
+    assert (await editor.snapshot()).hash == base.hash
+
+
+async def test_a_persons_edits_reach_the_mirror_and_are_not_overwritten(stand_in, editor, changed):
+    mine, other = await add(editor, "TextItem", "文", Length=30), await add(editor, "TextItem", "他", Layer=1)
+    base = await editor.snapshot()
+    stand_in.change(0, 0, Zoom=150)
+    await refusal(editor.commit("stale", base, [update(mine, {"Frame": 1})]))
+    stand_in.undo()
+    await editor.commit("holds again", base, [update(mine, {"Text": "改"})])
+    for act in (lambda: stand_in.split(0, 10), lambda: stand_in.paste(0, 0, 4, 50), stand_in.undo, stand_in.undo):
+        counter = (await editor.status()).counter
+        changed.clear()
+        act()
+        await asyncio.wait_for(changed.wait(), 60)
+        snapshot = await editor.snapshot()
+        assert [{**each.data, "$type": None} for each in snapshot.in_order] == [
+            {**each, "$type": None} for each in stand_in.items()
+        ]
+        assert snapshot.counter > counter
+        assert snapshot.by_id[other.id] is other
+    assert snapshot.by_id[mine.id].handle == mine.handle
+    assert await editor.snapshot() is snapshot
+
+
+async def test_a_save_by_a_person_is_noticed_even_if_an_edit_follows_at_once(stand_in, editor):
+    await add(editor, "TextItem", "文")
+    saved = await editor.status()
+    stand_in.save()
+    stand_in.add_text("後", 1, 0)
+    state = await editor.status()
+    assert (state.epoch, state.saved_counter, state.unsaved) == (saved.epoch, saved.counter, True)
+
+
+async def test_a_commit_lands_only_on_the_timeline_and_load_that_it_was_made_for(stand_in, editor, tmp_path):
+    base, changes = await editor.snapshot(), [Change(None, await make(editor, "TextItem", "文"))]
+    stand_in.add_timeline()
+    assert isinstance(await refusal(editor.commit("other tab", base, changes)), CommitRefused)
+    await editor.select_timeline(base.pin.timeline_id)
+    stand_in.open(write_project(tmp_path / "copy.ymmp", timeline_id=base.pin.timeline_id))
+    assert isinstance(await refusal(editor.commit("a copy", base, changes)), CommitRefused)
+    assert not stand_in.items()
+
+
+async def test_a_large_timeline_is_mirrored_and_edited_in_one_step(stand_in, editor, tmp_path):
+    await editor.open_project(write_project(tmp_path / "large.ymmp", texts(300)))
+    base = await editor.snapshot()
+    moved = await editor.commit("shift", base, [update(each, {"Frame": each.frame + 3}) for each in base.items])
+    assert [(each.text, each.frame) for each in moved] == [(str(at), at * 10 + 3) for at in range(300)]
+    assert stand_in.undo_steps() == 1
+
+
+async def test_opening_keeps_discarded_edits_and_refuses_a_damaged_file(stand_in, editor, home, tmp_path):
+    await add(editor, "TextItem", "捨てる")
+    damaged = tmp_path / "damaged.ymmp"
+    damaged.write_bytes(stand_in.project.read_bytes()[:-20])
+    assert (await refusal(editor.open_project(damaged))).code == "PROJECT_INVALID"
+    assert (await editor.status()).unsaved
+    await editor.open_project(stand_in.project)
+    [kept] = home.backups.glob("discarded-*.ymmp")
+    assert json.loads(kept.read_bytes())["Timelines"][0]["Items"][0]["Text"] == "捨てる"
+    assert not stand_in.items()
+
+
+async def test_an_open_that_a_dialog_cut_short_is_joined_not_repeated(stand_in, editor, tmp_path):
+    path = write_project(tmp_path / "asks.ymmp")
+    stand_in.hold("open")
+    opening = asyncio.create_task(editor.open_project(path))
+    await asyncio.to_thread(stand_in.wait_until_reached, "open")
+    stand_in.show_dialog()
+    assert isinstance(await refusal(opening), Interruption)
+    stand_in.close_dialog()
+    stand_in.release("open")
+    loads = stand_in.passes("open")
+    await editor.open_project(path)
+    assert (stand_in.state()["path"], stand_in.passes("open")) == (str(path), loads)
+
+
+async def test_a_failed_save_is_an_error_and_leaves_the_edits_unsaved(stand_in, editor, tmp_path):
+    await add(editor, "TextItem", "文")
+    error = await refusal(editor.save_project((await editor.status()).epoch, tmp_path / "no folder" / "a.ymmp"))
+    assert error.code == "SAVE_FAILED"
+    stand_in.close_dialog()
+    assert (await editor.status()).unsaved
+
+
+@pytest.mark.parametrize("name", ["g4-effects-keyframes", "g4-voices-tachie", "g2-voicevox-psd"])
+async def test_every_item_of_a_real_project_can_be_removed_and_put_back(stand_in, editor, samples, tmp_path, name):
+    path = tmp_path / "sample.ymmp"
+    path.write_bytes((samples / f"{name}.ymmp").read_bytes())
+    await editor.open_project(path)
+    base, heard, spoken = await editor.snapshot(), stand_in.heard(), len(stand_in.syntheses())
+    await commit(editor, *[Change(each, None) for each in base.items])
+    back = await commit(editor, *[Change(None, each) for each in base.items])
+    assert [each.revision for each in back] == [each.revision for each in base.items]
+    assert (stand_in.heard(), len(stand_in.syntheses())) == (heard, spoken)

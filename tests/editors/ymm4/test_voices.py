@@ -1,0 +1,76 @@
+"""A voice keeps its sound through every edit, and is not synthesised twice."""
+
+import pytest
+
+from tests.support.editors import MARISA, REIMU, add_voice, commit, make_voice, placed
+from ymm4d.editors.port import VOICE_CACHE_KIND, VOICE_FIELDS, VoiceSpec
+from ymm4d.errors import Ymm4dError
+from ymm4d.timeline.changes import Change, fields_not_held, update
+from ymm4d.timeline.times import parse_timespan
+
+
+def sound_of(item):
+    return item.text, pytest.approx(float(parse_timespan(item.data["VoiceLength"])), abs=0.001)
+
+
+@pytest.mark.parametrize("cache_enabled", [True, False])
+async def test_a_voice_keeps_its_sound_through_every_kind_of_edit(stand_in, editor, cache_enabled):
+    stand_in.switch(VoiceCache=cache_enabled)
+    voice, other = await add_voice(editor, "こんにちは"), (await make_voice(editor, "またあしたね", MARISA)).item
+
+    async def edit(*changes):
+        landed = await commit(editor, *changes)
+        assert not any(fields_not_held(change, item) for change, item in zip(changes, landed, strict=True) if item)
+        assert stand_in.heard() == [sound_of(each) for each in (await editor.snapshot()).in_order]
+        return landed
+
+    [voice] = await edit(update(voice, {"Frame": 7, "Volume": placed(voice, Volume=20).data["Volume"]}))
+    [voice] = await edit(update(voice, {key: other.data[key] for key in (*VOICE_FIELDS, "Length")}))
+    assert (voice.character, len(stand_in.syntheses())) == (MARISA, 2)
+    await edit(Change(voice, None))
+    [voice] = await edit(Change(None, voice))
+    right = voice.copied("1" * 12).changed({"Frame": 12, "Length": 5, "ContentOffset": "00:00:00.1000000"})
+    voice, _ = await edit(update(voice, {"Length": 5}), Change(None, right))
+    keyed = {"KeyFrames": {"Frames": [2], "Count": 1}, "Volume": placed(voice, Volume=(0, 50, 0)).data["Volume"]}
+    await edit(update(voice, keyed))
+    # With no cache to rebuild from, YMM4 speaks the reading again, as it does when it loads a project.
+    assert len(stand_in.syntheses()) == (2 if cache_enabled else 5)
+
+
+async def test_a_new_reading_never_keeps_the_old_sound(stand_in, editor):
+    voice = await add_voice(editor, "やあ")
+    [changed] = await commit(editor, update(voice, {"Hatsuon": "とてもながいよみかた"}))
+    assert stand_in.syntheses()[-1]["reading"] == "とてもながいよみかた"
+    assert stand_in.heard() == [sound_of(changed)] != [sound_of(voice)]
+
+
+async def test_stored_voices_outlive_ymm4_and_only_lost_ones_are_spoken_again(stand_in, editor, home):
+    specs = [VoiceSpec(REIMU, text) for text in ("のこる", "きえるこえ", "こわれるこえです")]
+    voices = [placed(each.item, Layer=len(each.item.text)) async for each in editor.make_voices(specs)]
+    _, lost, damaged = (home.cache / VOICE_CACHE_KIND / each.data["VoiceCache"] for each in voices)
+    lost.unlink()
+    damaged.write_bytes(damaged.read_bytes()[:100])
+    stand_in.kill()
+    stand_in.start(stand_in.project)
+    await commit(editor, *[Change(None, each) for each in voices])
+    assert stand_in.heard() == [sound_of(each) for each in voices]
+    assert [each["serif"] for each in stand_in.syntheses()[3:]] == ["きえるこえ", "こわれるこえです"]
+
+
+async def test_a_persons_voice_is_stored_before_it_is_removed(stand_in, editor):
+    stand_in.add_voice(REIMU, "ひとのこえ", 0, 0)
+    [voice] = (await editor.snapshot()).items
+    await commit(editor, Change(voice, None))
+    stand_in.kill()
+    stand_in.start(stand_in.project)
+    await commit(editor, Change(None, voice))
+    assert (stand_in.heard(), len(stand_in.syntheses())) == ([sound_of(voice)], 1)
+
+
+async def test_voices_made_before_the_engine_failed_are_handed_over(stand_in, editor):
+    stand_in.fail("voice", after=2)
+    made = []
+    with pytest.raises(Ymm4dError, match="さん") as error:
+        async for voice in editor.make_voices([VoiceSpec(REIMU, text) for text in ("いち", "に", "さん", "し")]):
+            made.append(voice.item.text)
+    assert (error.value.code, made) == ("VOICE_LENGTH_UNKNOWN", ["いち", "に"])

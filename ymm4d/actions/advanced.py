@@ -38,7 +38,7 @@ class SetInput(PathInput):
 
 class InvokeInput(PathInput):
     method: str = Field(min_length=1, max_length=200)
-    args: list[Scalar | list[Scalar]] = []
+    args: list[Scalar | list[Scalar]] = Field(default_factory=list)
 
 
 class CommandInput(PathInput):

@@ -36,7 +36,7 @@ async def test_only_item_effect_and_parameter_types_may_be_named(stand_in, edito
     for name in refused:
         for fields in ({"VideoEffects": [{"$type": name}]}, {"$type": name}, {"Extra": {"Deep": [{"$type": name}]}}):
             assert (await refusal(commit(editor, update(item, fields)))).code == "TYPE_NOT_ALLOWED"
-    assert (await refusal(commit(editor, update(item, {"FontSize": "large"})))).code == "INVALID_ARGUMENT"
+    assert (await refusal(commit(editor, update(item, {"FadeIn": "slowly"})))).code == "INVALID_ARGUMENT"
     assert (await refusal(commit(editor, update(item, {"Layer": 5000})))).code == "INVALID_ARGUMENT"
     assert (await editor.snapshot()).items[0] is item
     assert stand_in.undo_steps() == 1

@@ -4,7 +4,7 @@ using Ymm4d.Bridge.Project;
 namespace Ymm4d.Bridge.Editing;
 
 /// <summary>An addition has no handle and all its fields, a removal no fields, an update only those that change.</summary>
-internal sealed record Change(string? Handle, string? Stamp, Fields? Fields);
+internal sealed record Change(Fields? Fields, string? Handle = null, string? Stamp = null);
 
 /// <summary>A change that is ready to be applied without waiting for anything.</summary>
 /// <param name="After">The object that is to be on the timeline: the same one if <paramref name="Writes"/> change it.</param>
@@ -32,7 +32,7 @@ internal sealed class Preparation(Ymm4 host, TypePolicy policy, Synthesiser synt
             return new(before, change.Stamp, null, null, []);
         }
 
-        policy.Check(given, name => epoch.Timelines.Any(each => each.HasItemOfType(name)));
+        policy.Check(given, epoch.Json.HasWritten);
         var current = text?.Fields() ?? [];
         var wanted = new Fields(current);
         foreach (var (name, value) in given)

@@ -27,8 +27,13 @@ internal sealed class HostJson(Ymm4 host)
 
     private static readonly JsonDocumentOptions Deep = new() { MaxDepth = Wire.Options.MaxDepth };
 
+    private readonly HashSet<string> writtenTypes = [];
+
     public static string? Text(Fields fields, string name) =>
         fields.TryGetValue(name, out var value) && value.ValueKind == JsonValueKind.String ? value.GetString() : null;
+
+    /// <summary>Whether YMM4 itself has named that type inside an item.</summary>
+    public bool HasWritten(string typeName) => writtenTypes.Contains(typeName);
 
     public RawJson Write(object value) => new(Encoding.UTF8.GetBytes(ToText(value)));
 
@@ -73,6 +78,7 @@ internal sealed class HostJson(Ymm4 host)
 
         writer.WriteEndObject();
         writer.Flush();
+        NoteTypes(buffer.WrittenSpan);
         return new(new(buffer.WrittenSpan.ToArray()), stamp, reference);
     }
 
@@ -114,6 +120,17 @@ internal sealed class HostJson(Ymm4 host)
     {
         writer.WritePropertyName(name);
         writer.WriteRawValue(JsonMarshal.GetRawUtf8Value(value), skipInputValidation: true);
+    }
+
+    /// <summary>Inside a string the quotes would be escaped, so a user's text cannot pass for a type.</summary>
+    private void NoteTypes(ReadOnlySpan<byte> json)
+    {
+        var key = "\"$type\":"u8;
+        while (json.IndexOf(key) is var at and >= 0)
+        {
+            json = json[(at + key.Length)..].TrimStart(" \""u8);
+            writtenTypes.Add(Encoding.UTF8.GetString(json[..Math.Max(0, json.IndexOf((byte)'"'))]));
+        }
     }
 
     private string ToText(object value) => (string)host.GetJsonText.CallFor(value.GetType(), value)!;

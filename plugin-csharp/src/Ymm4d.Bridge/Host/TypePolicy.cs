@@ -10,7 +10,7 @@ namespace Ymm4d.Bridge.Host;
 /// </summary>
 internal sealed class TypePolicy(Ymm4 host)
 {
-    private static readonly string[] PartNames = ["Effect", "EffectBase", "Parameter", "ParameterBase", "Pronounce"];
+    private static readonly string[] PartNames = ["Effect", "EffectBase", "Parameter", "ParameterBase", "Pronounce", "Animatable"];
 
     private readonly ConcurrentDictionary<string, Type> known = new();
 
@@ -19,8 +19,8 @@ internal sealed class TypePolicy(Ymm4 host)
             ? type
             : throw Refusal(HostJson.Text(fields, HostJson.TypeKey));
 
-    /// <param name="isInProject">Whether YMM4 itself wrote that name in an item, which vouches for it.</param>
-    public void Check(Fields fields, Func<string, bool> isInProject)
+    /// <param name="isVouchedFor">Whether YMM4 itself wrote that name in an item, which vouches for it.</param>
+    public void Check(Fields fields, Func<string, bool> isVouchedFor)
     {
         foreach (var (name, value) in fields)
         {
@@ -29,7 +29,7 @@ internal sealed class TypePolicy(Ymm4 host)
                 ItemType(fields);
             }
 
-            Check(value, isInProject);
+            Check(value, isVouchedFor);
         }
     }
 
@@ -41,16 +41,16 @@ internal sealed class TypePolicy(Ymm4 host)
     private static bool IsHostOrPlugin(Assembly assembly) => assembly.GetReferencedAssemblies().Append(assembly.GetName())
         .Any(name => name.Name?.StartsWith(MemberTable.Prefix, StringComparison.Ordinal) == true);
 
-    private static bool IsPart(Type type) => type.GetInterfaces().Append(type).Append(type.BaseType!)
-        .Any(each => IsHostOrPlugin(each.Assembly) && PartNames.Any(end => each.Name.EndsWith(end, StringComparison.Ordinal)));
+    private static bool IsPart(Type type) => type.Namespace == $"{MemberTable.Prefix}.Project.Effects"
+        || type.GetInterfaces().Append(type).Append(type.BaseType!).Any(each => IsHostOrPlugin(each.Assembly) && PartNames.Any(end => each.Name.EndsWith(end, StringComparison.Ordinal)));
 
-    private void Check(JsonElement value, Func<string, bool> isInProject)
+    private void Check(JsonElement value, Func<string, bool> isVouchedFor)
     {
         if (value.ValueKind == JsonValueKind.Array)
         {
             foreach (var element in value.EnumerateArray())
             {
-                Check(element, isInProject);
+                Check(element, isVouchedFor);
             }
         }
         else if (value.ValueKind == JsonValueKind.Object)
@@ -59,9 +59,9 @@ internal sealed class TypePolicy(Ymm4 host)
             {
                 if (!field.NameEquals(HostJson.TypeKey))
                 {
-                    Check(field.Value, isInProject);
+                    Check(field.Value, isVouchedFor);
                 }
-                else if (field.Value.ToString() is var name && Resolve(name) is null && !isInProject(name))
+                else if (field.Value.ToString() is var name && Resolve(name) is null && !isVouchedFor(name))
                 {
                     throw Refusal(name);
                 }

@@ -1,4 +1,3 @@
-using System.Text;
 using Ymm4d.Bridge.Host;
 using Ymm4d.Bridge.Http;
 
@@ -117,12 +116,6 @@ internal sealed class TrackedTimeline : IDisposable
             new Dictionary<string, RawJson?> { ["VideoInfo"] = header.Video, ["LayerSettings"] = header.Layers },
             handles.FindAll(handle => Find(handle) is null),
             [.. handles.Select(Find).OfType<TrackedItem>().Select(item => new ItemRow(item.Handle, item.Version, item.Text!.Stamp, item.Text.Json))]);
-    }
-
-    public bool HasItemOfType(string typeName)
-    {
-        var written = Encoding.UTF8.GetBytes($"\"{HostJson.TypeKey}\":\"{typeName}\"");
-        return !typeName.Contains('"') && Items.Any(item => item.Text?.Json.Utf8.AsSpan().IndexOf(written) >= 0);
     }
 
     public void Dispose()

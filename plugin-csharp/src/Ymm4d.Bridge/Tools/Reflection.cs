@@ -7,7 +7,14 @@ using Ymm4d.Bridge.Project;
 namespace Ymm4d.Bridge.Tools;
 
 internal sealed record ReflectRequest(
-    string Operation, string? Target, string? Path, JsonElement Value, string? Method, JsonElement[]? Args, string? Name, JsonElement Param);
+    string Operation,
+    string? Target = null,
+    string? Path = null,
+    JsonElement Value = default,
+    string? Method = null,
+    JsonElement[]? Args = null,
+    string? Name = null,
+    JsonElement Param = default);
 
 /// <summary>Reaches any member of YMM4 by name, for ymm4_advanced. UI thread only.</summary>
 internal sealed class Reflection(Ymm4 host, IHostShell shell, Controls controls)

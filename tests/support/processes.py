@@ -10,6 +10,7 @@ import subprocess
 import sys
 import time
 from contextlib import asynccontextmanager, suppress
+from pathlib import Path
 
 import psutil
 import pytest
@@ -137,3 +138,10 @@ async def mcp_client(mode="auto", **environment):
     shim = mcp.StdioServerParameters(command=YMM4D[0], args=[*YMM4D[1:], "mcp"], env={**os.environ, **environment})
     async with mcp.Client(shim, mode=mode) as client:
         yield McpCaller(client)
+
+
+@pytest.fixture
+def waiting_daemon(home):
+    """Not started yet. It also has the actions of waiting_daemon.py."""
+    with Daemon(home, [sys.executable, "-P", str(Path(__file__).with_name("waiting_daemon.py"))]) as daemon:
+        yield daemon

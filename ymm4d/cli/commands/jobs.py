@@ -100,7 +100,7 @@ def _print_list(reply: Json) -> None:
         print(f"{len(rows)} of {reply['count']}. For more, add --offset {reply['next_offset']}.")
 
 
-def _print_job(job: Json) -> None:
+def _print_job(job: Json, /) -> None:
     created = _local(job["created_at"])
     facts = {
         "job": f"{job['job_id']} ({job['kind']})",

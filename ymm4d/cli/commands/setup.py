@@ -1,0 +1,89 @@
+"""Install the YMM4 plugin, add ymm4d to Claude, and check the connection. Safe to repeat."""
+
+import argparse
+import sys
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+from ymm4d.cli.findings import print_examination, print_finding
+from ymm4d.client import Client
+from ymm4d.errors import Ymm4dError, explain
+from ymm4d.home import Home
+from ymm4d.installation import claude, plugin, task, ymm4_folder
+from ymm4d.installation.change import Change
+from ymm4d.installation.checks import settings_or_defaults
+
+Step = tuple[str, Callable[[], Change]]
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--ymm4", metavar="FOLDER", help=f"the folder of {ymm4_folder.PROGRAM}, if it is not found")
+    parser.add_argument("--plugin", metavar="FILE", type=Path, help="a ymm4d.ymme to use instead of the bundled one")
+    parser.add_argument("--dry-run", action="store_true", help="say what would change, and change nothing")
+    parser.add_argument("--uninstall", action="store_true", help="undo the set-up; the ymm4d home is kept")
+
+
+def run(options: argparse.Namespace) -> int:
+    home = Home.locate()
+    steps = _removal(home, options) if options.uninstall else _installation(home, options)
+    outcomes = [_take(step, options.dry_run) for step in steps]  # One that fails does not hold up the others.
+    if options.dry_run:
+        print("\nThis was a dry run: nothing was changed.")
+    elif options.uninstall:
+        print(f"\nYour settings, job history and backups are still in {home.root}.")
+    else:
+        print()
+        outcomes.append(print_examination(home))
+        if all(outcomes):
+            print("\nRestart Claude and YMM4, so that they see the changes.")
+        else:
+            print("\nMend what failed, then run `ymm4d setup` again.")
+    return 0 if all(outcomes) else 1
+
+
+def _take(step: Step, dry_run: bool) -> bool:
+    subject, decide = step
+    try:
+        change = decide()
+        if change.make and not dry_run:
+            change.make()
+    except (Ymm4dError, OSError) as error:
+        print_finding(subject, "failed", explain(error).message)
+        return False
+    print_finding(subject, "ok" if not change.make else "would" if dry_run else "done", change.description)
+    return True
+
+
+def _installation(home: Home, options: argparse.Namespace) -> Iterator[Step]:
+    yield "plugin", partial(_plugin_change, home, options)
+    for config in claude.installed_configs():
+        yield config.program, partial(config.add, home)
+    if sys.platform == "win32":
+        yield "start-up task", partial(task.register, home)
+
+
+def _removal(home: Home, options: argparse.Namespace) -> Iterator[Step]:
+    for config in claude.installed_configs():
+        yield config.program, partial(config.remove, home)
+    if sys.platform == "win32":
+        yield "start-up task", partial(task.unregister, home)
+    client = Client(home)
+    yield "daemon", lambda: Change("stop it", client.stop) if client.status() else Change("it is not running")
+    yield "plugin", partial(_plugin_change, home, options)
+
+
+def _plugin_change(home: Home, options: argparse.Namespace) -> Change:
+    config = settings_or_defaults(home)
+    try:
+        ymm4 = ymm4_folder.locate(home, config, options.ymm4)
+    except Ymm4dError as error:
+        is_wanted = options.ymm4 or options.plugin or (config.editor == "ymm4" and not options.uninstall)
+        if is_wanted or error.code != "YMM4_NOT_FOUND":
+            raise
+        return Change("YMM4 was not found, so there is nothing to do")
+    if options.uninstall:
+        return plugin.uninstall(ymm4)
+    if not options.dry_run:
+        ymm4_folder.remember(home, ymm4)
+    return plugin.install(ymm4, options.plugin)

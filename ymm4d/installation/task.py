@@ -1,0 +1,83 @@
+"""The per-user scheduled task through which Windows starts the daemon, outside Claude's job object."""
+
+import getpass
+import json
+import os
+import subprocess
+from xml.sax.saxutils import escape
+
+from ymm4d import launch
+from ymm4d.errors import Ymm4dError
+from ymm4d.files import write_atomically
+from ymm4d.home import Home
+from ymm4d.installation.change import Change
+
+# By default a task stops after 72 hours or on battery power, and runs below normal priority.
+_DEFINITION = """\
+<?xml version="1.0" encoding="UTF-16"?>
+<Task version="1.2" xmlns="http://schemas.microsoft.com/windows/2004/02/mit/task">
+  <RegistrationInfo><Description>The ymm4d daemon. `ymm4d setup --uninstall` removes it.</Description></RegistrationInfo>
+  <Triggers><LogonTrigger><UserId>{user}</UserId></LogonTrigger></Triggers>
+  <Principals>
+    <Principal id="Author">
+      <UserId>{user}</UserId><LogonType>InteractiveToken</LogonType><RunLevel>LeastPrivilege</RunLevel>
+    </Principal>
+  </Principals>
+  <Settings>
+    <MultipleInstancesPolicy>Parallel</MultipleInstancesPolicy>
+    <DisallowStartIfOnBatteries>false</DisallowStartIfOnBatteries>
+    <StopIfGoingOnBatteries>false</StopIfGoingOnBatteries>
+    <ExecutionTimeLimit>PT0S</ExecutionTimeLimit>
+    <Priority>5</Priority>
+  </Settings>
+  <Actions Context="Author"><Exec><Command>{program}</Command><Arguments>{arguments}</Arguments></Exec></Actions>
+</Task>
+"""
+
+
+def definition(home: Home) -> str:
+    program, *arguments = launch.task_command(home)
+    user = "\\".join(filter(None, (os.environ.get("USERDOMAIN"), getpass.getuser())))
+    return _DEFINITION.format(
+        user=escape(user), program=escape(program), arguments=escape(subprocess.list2cmdline(arguments))
+    )
+
+
+def is_registered(home: Home) -> bool:
+    return launch.has_current_task(home) and _schtasks(home, "/Query")
+
+
+def register(home: Home) -> Change:
+    if is_registered(home):
+        return Change(f"{launch.task_name(home)} is registered")
+    return Change(f"register {launch.task_name(home)}", lambda: _register(home))
+
+
+def unregister(home: Home) -> Change:
+    if not launch.task_record(home).exists():
+        return Change("none is registered")
+    return Change(f"remove {launch.task_name(home)}", lambda: _unregister(home))
+
+
+def _register(home: Home) -> None:
+    home.create()
+    file = home.root / "task.xml"
+    file.write_text(definition(home), encoding="utf-16")
+    if not _schtasks(home, "/Create", "/XML", str(file), "/F"):
+        raise Ymm4dError(
+            "TASK_REFUSED",
+            "Task Scheduler refused the task. ymm4d works without it, but jobs may pause while Claude is closed. "
+            f'To see why, run: schtasks /Create /TN {launch.task_name(home)} /XML "{file}"',
+        )
+    file.unlink()
+    write_atomically(launch.task_record(home), json.dumps(launch.task_command(home)).encode())
+
+
+def _unregister(home: Home) -> None:
+    if not _schtasks(home, "/Delete", "/F") and _schtasks(home, "/Query"):
+        raise Ymm4dError("TASK_REFUSED", f"Delete {launch.task_name(home)} by hand in Task Scheduler.")
+    launch.task_record(home).unlink()
+
+
+def _schtasks(home: Home, verb: str, *arguments: str) -> bool:
+    return launch.run_system_tool("schtasks.exe", verb, "/TN", launch.task_name(home), *arguments) is not None

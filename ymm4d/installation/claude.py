@@ -36,14 +36,14 @@ class ClaudeConfig(NamedTuple):
         if entry == earlier:
             return Change(f"{self.path} already starts ymm4d")
         servers[SERVER_NAME] = entry
-        return Change(f"add ymm4d to {self.path}", lambda: self._replace(content, settings, home))
+        return Change(f"add ymm4d to {self.path}", lambda: self._rewrite(content, settings, home))
 
     def remove(self, home: Home) -> Change:
         content = self._content()
         settings = self._parse(content)
         if settings.get("mcpServers", {}).pop(SERVER_NAME, None) is None:
             return Change(f"{self.path} does not start ymm4d")
-        return Change(f"remove ymm4d from {self.path}", lambda: self._replace(content, settings, home))
+        return Change(f"remove ymm4d from {self.path}", lambda: self._rewrite(content, settings, home))
 
     def _content(self) -> bytes | None:
         return self.path.read_bytes() if self.path.exists() else None
@@ -65,7 +65,7 @@ class ClaudeConfig(NamedTuple):
             ) from None
         return settings
 
-    def _replace(self, content: bytes | None, settings: Json, home: Home) -> None:
+    def _rewrite(self, content: bytes | None, settings: Json, home: Home) -> None:
         path = self.path.resolve()  # A link into someone's dotfiles stays a link.
         path.parent.mkdir(parents=True, exist_ok=True)
         if content is not None:

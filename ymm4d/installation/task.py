@@ -16,7 +16,7 @@ from ymm4d.installation.change import Change
 _DEFINITION = """\
 <?xml version="1.0" encoding="UTF-16"?>
 <Task version="1.2" xmlns="http://schemas.microsoft.com/windows/2004/02/mit/task">
-  <RegistrationInfo><Description>The ymm4d daemon. `ymm4d setup --uninstall` removes it.</Description></RegistrationInfo>
+  <RegistrationInfo><Description>`ymm4d setup --uninstall` removes this task.</Description></RegistrationInfo>
   <Triggers><LogonTrigger><UserId>{user}</UserId></LogonTrigger></Triggers>
   <Principals>
     <Principal id="Author">

@@ -1,0 +1,1 @@
+from tests.support.processes import daemon, waiting_daemon  # noqa: F401

@@ -1,0 +1,166 @@
+import json
+import os
+import shutil
+import stat
+import subprocess
+import sys
+import zipfile
+from types import SimpleNamespace
+from xml.etree import ElementTree
+
+import pytest
+
+from ymm4d import launch
+from ymm4d.cli.main import main
+from ymm4d.config import Config
+from ymm4d.errors import Ymm4dError
+from ymm4d.installation import claude, plugin, task, ymm4_folder
+
+OTHER_SETTINGS = {"mcpServers": {"別のもの": {"command": "x", "args": ["𠮷"]}}, "theme": "dark", "scale": 1.25}
+
+
+def make_ymm4(folder):
+    folder.mkdir(parents=True)
+    (folder / ymm4_folder.PROGRAM).touch()
+    return folder
+
+
+def make_package(path, files):
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return path
+
+
+def tree(folder):
+    return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
+
+
+@pytest.fixture
+def pc(tmp_path, monkeypatch, daemon):
+    """A user's folders, with YMM4 on the desktop and the packaged Claude Desktop."""
+    profile = tmp_path / "利用者 𠮷"
+    for name, value in {"HOME": "", "APPDATA": "Roaming", "LOCALAPPDATA": "Local", "PATH": "bin"}.items():
+        monkeypatch.setenv(name, str(profile / value))
+    monkeypatch.delenv("CLAUDE_CONFIG_DIR", raising=False)
+    desktop = profile / "Local/Packages/Claude_abc123/LocalCache/Roaming/Claude/claude_desktop_config.json"
+    desktop.parent.mkdir(parents=True)
+    desktop.write_text(json.dumps(OTHER_SETTINGS, ensure_ascii=False), encoding="utf-8-sig", newline="\r\n")
+    ymm4 = make_ymm4(profile / "Desktop/YukkuriMovieMaker_v4/YukkuriMovieMaker_v4")
+    monkeypatch.setattr(plugin, "BUNDLED", make_package(tmp_path / "a.ymme", {"ymm4d/ymm4d.dll": "one"}))
+    return SimpleNamespace(profile=profile, desktop=desktop, ymm4=ymm4, config=claude.ClaudeConfig("Claude", desktop))
+
+
+def test_set_up_repeat_and_uninstall(pc, home, tmp_path, capsys):
+    original, untouched = pc.desktop.read_bytes(), tree(tmp_path)
+    assert main(["setup", "--dry-run"]) == 0
+    assert capsys.readouterr().out.count("would") == 2
+    assert tree(tmp_path) == untouched
+
+    assert main(["setup"]) == 0
+    assert "reaches the daemon" in capsys.readouterr().out
+    assert plugin.installed_files(pc.ymm4) == {"ymm4d.dll": b"one"}
+    assert [path.read_bytes() for path in home.backups.glob("claude*")] == [original]
+
+    installed = tree(pc.profile)
+    assert main(["setup"]) == 0
+    assert "done" not in capsys.readouterr().out
+    assert tree(pc.profile) == installed
+
+    for _ in range(2):
+        assert main(["setup", "--uninstall"]) == 0
+    assert json.loads(pc.desktop.read_bytes()) == OTHER_SETTINGS
+    assert [path.name for path in (pc.ymm4 / "user").rglob("*")] == ["plugin"]
+    assert home.database.exists() and not home.daemon_connection.exists()
+
+
+def test_every_claude_is_found(pc):
+    (pc.profile / "Roaming/Claude").mkdir(parents=True)
+    (pc.profile / ".claude.json").touch()
+    classic = pc.profile / "Roaming/Claude/claude_desktop_config.json"
+    assert [config.path for config in claude.installed_configs()] == [pc.desktop, classic, pc.profile / ".claude.json"]
+
+
+def test_a_users_key_link_and_permissions_are_kept(pc, home):
+    real = pc.profile / "dotfiles.json"
+    real.write_text('{"mcpServers": {"ymm4d": {"command": "old", "env": {"GEMINI_API_KEY": "k"}}}}', encoding="utf-8")
+    real.chmod(0o640)
+    pc.desktop.unlink()
+    pc.desktop.symlink_to(real)
+    pc.config.add(home).make()
+    assert (pc.config.entry()["command"], pc.config.entry()["env"]["GEMINI_API_KEY"]) == (sys.executable, "k")
+    assert pc.desktop.is_symlink() and stat.S_IMODE(real.stat().st_mode) == 0o640
+
+
+@pytest.mark.parametrize(
+    "content",
+    [b'{"a": 1,}', b"[]", b'{"mcpServers": []}', b'{"mcpServers": {}, "mcpServers": {}}', '{"a":"あ"}'.encode("cp932")],
+)
+def test_settings_that_cannot_be_parsed_are_left_alone(pc, capsys, content):
+    pc.desktop.write_bytes(content)
+    assert main(["setup", "--uninstall"]) == 1
+    assert "left alone" in capsys.readouterr().out
+    with pytest.raises(Ymm4dError, match="left alone"):
+        pc.config.add(None)
+    assert pc.desktop.read_bytes() == content
+
+
+def test_settings_that_claude_rewrote_meanwhile_are_not_overwritten(pc, home):
+    change = pc.config.add(home)
+    pc.desktop.write_bytes(b"{}")
+    with pytest.raises(Ymm4dError, match="just rewritten"):
+        change.make()
+    assert pc.desktop.read_bytes() == b"{}"
+
+
+def test_two_copies_of_ymm4_need_a_choice_which_is_remembered(pc, home):
+    other = make_ymm4(pc.profile / "Downloads/YMM4 Lite")
+    with pytest.raises(Ymm4dError, match="--ymm4 FOLDER"):
+        ymm4_folder.locate(home, Config())
+    ymm4_folder.remember(home, ymm4_folder.locate(home, Config(), f'"{other / ymm4_folder.PROGRAM}"'))
+    assert ymm4_folder.locate(home, Config()) == other
+
+
+def test_an_upgrade_leaves_no_old_file_and_waits_for_ymm4_to_close(pc, tmp_path):
+    plugin.install(pc.ymm4, None).make()
+    newer = make_package(tmp_path / "b.ymme", {"ymm4d/new.dll": "two"})
+    program = shutil.copy(shutil.which("cat", path=os.defpath), pc.ymm4 / ymm4_folder.PROGRAM)
+    with subprocess.Popen([program], stdin=subprocess.PIPE), pytest.raises(Ymm4dError, match="close YMM4"):
+        plugin.install(pc.ymm4, newer)
+    plugin.install(pc.ymm4, newer).make()
+    assert [path.name for path in pc.ymm4.rglob("*.dll")] == ["new.dll"]
+
+
+@pytest.mark.parametrize("name", ["Other/other.dll", "ymm4d/../../x.dll", "ymm4d/..\\x.dll", "ymm4d/readme.txt"])
+def test_another_package_is_refused(pc, tmp_path, name):
+    with pytest.raises(Ymm4dError, match="not ymm4d's plugin"):
+        plugin.install(pc.ymm4, make_package(tmp_path / "b.ymme", {name: "x"}))
+
+
+def test_the_task_runs_this_installation_without_a_time_limit(home):
+    home.root = home.root / "R&D <𠮷>"
+    definition = ElementTree.fromstring(task.definition(home).encode("utf-16"))
+    assert definition.findtext(".//{*}ExecutionTimeLimit") == "PT0S"
+    assert definition.findtext(".//{*}Command") == launch.task_command(home)[0]
+    assert f'"--home={home.root}"' in definition.findtext(".//{*}Arguments")
+
+
+def test_doctor_names_each_broken_link_and_never_shows_the_key(pc, home, capsys):
+    home.config.write_text("editr = 'file'", encoding="utf-8")
+    home.database.write_bytes(b"not a database" * 100)
+    entry = {"command": "gone", "env": {"GEMINI_API_KEY": "secret", "YMM4D_HOME": str(home.root)}}
+    pc.desktop.write_text(json.dumps({"mcpServers": {"ymm4d": entry}}), encoding="utf-8")
+    assert main(["doctor", "--json"]) == 1
+    output = capsys.readouterr().out
+    verdicts = {check["check"]: check["verdict"] for check in json.loads(output)["checks"]}
+    assert verdicts.pop("disk") != "failed"
+    assert verdicts == {
+        "settings": "failed",
+        "database": "failed",
+        "daemon": "failed",
+        "Claude Desktop": "failed",
+        "plugin": "warning",
+        "editor": "skipped",
+        "Gemini key": "ok",
+    }
+    assert "editr" in output and "secret" not in output

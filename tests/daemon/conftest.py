@@ -1,1 +1,1 @@
-from tests.support.processes import daemon, waiting_daemon  # noqa: F401
+from tests.support.processes import waiting_daemon  # noqa: F401

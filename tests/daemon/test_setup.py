@@ -10,6 +10,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from tests.support.processes import wait_for
 from ymm4d import launch
 from ymm4d.cli.main import main
 from ymm4d.config import Config
@@ -125,8 +126,10 @@ def test_an_upgrade_leaves_no_old_file_and_waits_for_ymm4_to_close(pc, tmp_path)
     plugin.install(pc.ymm4, None).make()
     newer = make_package(tmp_path / "b.ymme", {"ymm4d/new.dll": "two"})
     program = shutil.copy(shutil.which("cat", path=os.defpath), pc.ymm4 / ymm4_folder.PROGRAM)
-    with subprocess.Popen([program], stdin=subprocess.PIPE), pytest.raises(Ymm4dError, match="close YMM4"):
-        plugin.install(pc.ymm4, newer)
+    with subprocess.Popen([program], stdin=subprocess.PIPE):
+        wait_for(lambda: pc.ymm4 in ymm4_folder.running_folders(), 20)
+        with pytest.raises(Ymm4dError, match="close YMM4"):
+            plugin.install(pc.ymm4, newer)
     plugin.install(pc.ymm4, newer).make()
     assert [path.name for path in pc.ymm4.rglob("*.dll")] == ["new.dll"]
 

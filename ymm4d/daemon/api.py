@@ -104,7 +104,15 @@ class Api:
 
 def _as_call(envelope: _Envelope, **more: Any) -> Call:
     forwarded = {name: value for name, value in envelope.environment.items() if name in protocol.FORWARDED_VARIABLES}
-    return Call(envelope.tool, envelope.arguments, envelope.request_id, forwarded, envelope.whole, **more)
+    return Call(
+        envelope.tool,
+        envelope.arguments,
+        envelope.request_id,
+        forwarded,
+        envelope.whole,
+        waited=envelope.waited,
+        **more,
+    )
 
 
 def _line(message: Json) -> bytes:

@@ -7,7 +7,6 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
-
 from tests.support.calls import as_tool_call
 from tests.support.processes import YMM4D, daemons_of, run_cli, wait_for
 from ymm4d import protocol

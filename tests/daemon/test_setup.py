@@ -126,7 +126,7 @@ def test_an_upgrade_leaves_no_old_file_and_waits_for_ymm4_to_close(pc, tmp_path)
     plugin.install(pc.ymm4, None).make()
     newer = make_package(tmp_path / "b.ymme", {"ymm4d/new.dll": "two"})
     program = shutil.copy(shutil.which("cat", path=os.defpath), pc.ymm4 / ymm4_folder.PROGRAM)
-    with subprocess.Popen([program], stdin=subprocess.PIPE):
+    with subprocess.Popen([program, "-"], stdin=subprocess.PIPE):
         wait_for(lambda: pc.ymm4 in ymm4_folder.running_folders(), 20)
         with pytest.raises(Ymm4dError, match="close YMM4"):
             plugin.install(pc.ymm4, newer)

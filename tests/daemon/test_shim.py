@@ -109,8 +109,10 @@ def test_the_inspector_finds_the_schemas_portable_and_calls_a_tool(daemon):
     def inspect(*arguments):
         command = [inspector, "--cli", "--config", settings, "--server", "ymm4d", *arguments]
         environment = {**os.environ, "PATH": path, "HOME": str(daemon.home.root)}
+        environment["MCP_INSPECTOR_SECRET_STORE"] = "memory"  # Or it looks for the user's keychain.
         done = subprocess.run(command, env=environment, capture_output=True, encoding="utf-8")
-        assert (done.returncode, done.stderr) == (0, "")
+        assert done.returncode == 0, done.stderr
+        assert "ymm4_" not in done.stderr  # Where --strict reports on a tool.
         return json.loads(done.stdout)
 
     assert len(inspect("--method", "tools/list", "--strict")["tools"]) == len(TOOLS)

@@ -76,3 +76,25 @@ async def open_bytes(editor, path, content):
 async def saved(editor, path):
     await editor.save_project((await editor.status()).epoch, path)
     return path.read_bytes()
+
+
+GOOD = as_bytes(project([caption("霊夢", 0), voice(0, voice_cache())]), indent=2)
+BAD_FILES = {
+    "empty": (b"", "PROJECT_INVALID", "empty"),
+    "YMM3": (b'\xef\xbb\xbf<?xml version="1.0"?><Project/>', "PROJECT_UNSUPPORTED", "YMM3"),
+    "YMM3 in Shift_JIS": ("<Project>霊夢</Project>".encode("cp932"), "PROJECT_UNSUPPORTED", "YMM3"),
+    "Shift_JIS": (GOOD[3:].decode().encode("cp932"), "PROJECT_INVALID", "not UTF-8"),
+    "zeros": (bytes(500), "PROJECT_INVALID", "begins with"),
+    "cut in the audio": (GOOD[:-400], "PROJECT_INVALID", "cut short"),
+    "cut in a character": (GOOD[: GOOD.index("霊".encode()) + 1], "PROJECT_INVALID", "cut short"),
+    "no comma": (GOOD.replace(b'"Frame": 0,', b'"Frame": 0', 1), "PROJECT_INVALID", "line 25"),
+    "twice": (GOOD + GOOD[3:], "PROJECT_INVALID", "after the end"),
+    "other JSON": (b'{"name": "x"}', "PROJECT_INVALID", "no timeline"),
+    "frame as text": (GOOD.replace(b'"Frame": 0', b'"Frame": "0"'), "PROJECT_INVALID", "Frame of item 1"),
+    "no fps": (GOOD.replace(b'"FPS": 30', b'"FPS": 0'), "PROJECT_INVALID", "VideoInfo.FPS"),
+    "layers as a list": (as_bytes(project([], LayerSettings=[])), "PROJECT_INVALID", "LayerSettings"),
+    "NaN": (GOOD.replace(b"0.25", b"NaN"), "PROJECT_INVALID", "NaN"),
+    "infinite": (GOOD.replace(b"0.25", b"1E999"), "PROJECT_INVALID", "1E999"),
+    "half a character": (GOOD.replace("やあ".encode(), rb"\ud842"), "PROJECT_INVALID", "item 2"),
+    "deep": (b'{"a":' + b"[" * 100_000, "PROJECT_INVALID", "nested"),
+}

@@ -5,6 +5,7 @@ import random
 import pytest
 
 from tests.editors.file.projects import (
+    BAD_FILES,
     animation,
     as_bytes,
     caption,
@@ -144,28 +145,6 @@ async def test_effects_that_the_project_uses_can_be_added_again(editor, path):
     default = (await editor.describe_effect("Third.Party.WobbleEffect"))["default"]
     ends = [{"Value": 1.0}, {"Value": 3.0}]  # A new owner has no keyframes.
     assert default == {"$type": effect["$type"], "Size": {**moving, "Values": ends}, "IsEnabled": True}
-
-
-GOOD = as_bytes(project([caption("霊夢", 0), voice(0, voice_cache())]), indent=2)
-BAD_FILES = {
-    "empty": (b"", "PROJECT_INVALID", "empty"),
-    "YMM3": (b'\xef\xbb\xbf<?xml version="1.0"?><Project/>', "PROJECT_UNSUPPORTED", "YMM3"),
-    "YMM3 in Shift_JIS": ("<Project>霊夢</Project>".encode("cp932"), "PROJECT_UNSUPPORTED", "YMM3"),
-    "Shift_JIS": (GOOD[3:].decode().encode("cp932"), "PROJECT_INVALID", "not UTF-8"),
-    "zeros": (bytes(500), "PROJECT_INVALID", "begins with"),
-    "cut in the audio": (GOOD[:-400], "PROJECT_INVALID", "cut short"),
-    "cut in a character": (GOOD[: GOOD.index("霊".encode()) + 1], "PROJECT_INVALID", "cut short"),
-    "no comma": (GOOD.replace(b'"Frame": 0,', b'"Frame": 0', 1), "PROJECT_INVALID", "line 25"),
-    "twice": (GOOD + GOOD[3:], "PROJECT_INVALID", "after the end"),
-    "other JSON": (b'{"name": "x"}', "PROJECT_INVALID", "no timeline"),
-    "frame as text": (GOOD.replace(b'"Frame": 0', b'"Frame": "0"'), "PROJECT_INVALID", "Frame of item 1"),
-    "no fps": (GOOD.replace(b'"FPS": 30', b'"FPS": 0'), "PROJECT_INVALID", "VideoInfo.FPS"),
-    "layers as a list": (as_bytes(project([], LayerSettings=[])), "PROJECT_INVALID", "LayerSettings"),
-    "NaN": (GOOD.replace(b"0.25", b"NaN"), "PROJECT_INVALID", "NaN"),
-    "infinite": (GOOD.replace(b"0.25", b"1E999"), "PROJECT_INVALID", "1E999"),
-    "half a character": (GOOD.replace("やあ".encode(), rb"\ud842"), "PROJECT_INVALID", "item 2"),
-    "deep": (b'{"a":' + b"[" * 100_000, "PROJECT_INVALID", "nested"),
-}
 
 
 @pytest.mark.parametrize(("content", "code", "cause"), BAD_FILES.values(), ids=BAD_FILES)

@@ -122,6 +122,17 @@ async def test_damage_inside_the_log_starts_an_epoch_so_that_nothing_is_taken_on
     assert (await again.status()).unsaved
 
 
+async def test_state_that_cannot_be_read_is_kept_and_tried_again(editor, start_editor, home):
+    await add(editor, "TextItem", "unsaved")
+    [original] = home.file_editor.glob("*/original.json")
+    content = original.read_bytes()
+    original.write_bytes(content[:20])
+    assert await (await start_editor()).status() is None
+    assert b"unsaved" in next(home.backups.glob("*/edits.log")).read_bytes()
+    original.write_bytes(content)
+    assert await (await start_editor()).status() == await editor.status()
+
+
 async def test_on_a_full_disk_nothing_is_edited_or_saved(editor, start_editor, path, monkeypatch):
     await add(editor, "TextItem", "kept")
     state, on_disk, item = await editor.status(), path.read_bytes(), await make(editor, "TextItem", "lost", Layer=1)

@@ -6,6 +6,7 @@ import secrets
 import shutil
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal, ParamSpec, TypeVar
 
@@ -214,9 +215,12 @@ class FileEditor:
         folder = self._current.with_name(self._current.read_text(encoding="utf-8"))
         try:
             self._project = Project.restore(folder, self._context.cache)
-        except (OSError, ValueError, Ymm4dError):
-            logger.exception("The project that was open cannot be restored; its state is kept in %s", folder)
-            self._current.unlink()
+        except (OSError, LookupError, ValueError, Ymm4dError):
+            # The next start tries again, but opening another project would clear this folder away.
+            kept = self._context.home.backups / f"file-editor-{folder.name}"
+            logger.exception("The project that was open cannot be restored; its state is copied to %s", kept)
+            with suppress(OSError):
+                shutil.copytree(folder, kept, dirs_exist_ok=True)
 
     def _create(self, path: Path, video: VideoInfo) -> None:
         write_atomically(path, b"\xef\xbb\xbf" + orjson.dumps(empty_project(str(path), video)))

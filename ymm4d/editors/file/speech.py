@@ -16,7 +16,7 @@ import orjson
 
 from ymm4d.editors.file.reading import Notation, estimate_seconds, rough_reading
 from ymm4d.editors.port import LengthSource
-from ymm4d.errors import Ymm4dError
+from ymm4d.errors import Interruption, Ymm4dError
 from ymm4d.files import write_atomically
 from ymm4d.storage.cache import Cache
 from ymm4d.timeline.items import Json, digest
@@ -51,6 +51,7 @@ class Speech:
         self._cache = cache
         self._idle_seconds = idle_seconds
         self._lock = threading.RLock()
+        self._closed = False
         self._worker: subprocess.Popen[bytes] | None = None
         self._idle_timer: threading.Timer | None = None
 
@@ -76,6 +77,13 @@ class Speech:
         return path
 
     def close(self) -> None:
+        """Does not wait for a long line to be finished."""
+        self._closed = True
+        if worker := self._worker:
+            worker.kill()
+        self._stop_worker()
+
+    def _stop_worker(self) -> None:
         with self._lock:
             if self._idle_timer:
                 self._idle_timer.cancel()
@@ -102,11 +110,13 @@ class Speech:
             for _ in range(2):
                 with suppress(OSError, ValueError):
                     reply = self._exchange(request)
-                    self._idle_timer = threading.Timer(self._idle_seconds, self.close)
+                    self._idle_timer = threading.Timer(self._idle_seconds, self._stop_worker)
                     self._idle_timer.daemon = True
                     self._idle_timer.start()
                     return reply
-                self.close()
+                self._stop_worker()
+                if self._closed:
+                    raise Interruption("EDITOR_CLOSED", "ymm4d is stopping. The job continues when it starts again.")
         raise Ymm4dError(
             "VOICE_SYNTHESIS_FAILED",
             f"Open JTalk failed on {request['text'][:40]!r}. Reword the line. If every line fails, install "

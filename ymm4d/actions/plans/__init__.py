@@ -1,0 +1,1 @@
+"""The actions that preview, apply, revise, read and adopt plans."""

@@ -1,0 +1,149 @@
+"""Works a plan out against a timeline: first with estimated voices, to refuse early, then with real ones."""
+
+import asyncio
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from ymm4d.actions.plans.gathering import estimates, gather, spec_of, with_blanks
+from ymm4d.actions.plans.requests import PlanRequest, Wanted
+from ymm4d.actions.speakers import read_cast
+from ymm4d.editors.port import VoiceSpec
+from ymm4d.errors import Interruption, Ymm4dError
+from ymm4d.projects.session import Session
+from ymm4d.projects.stored_plans import read_pasts
+from ymm4d.timeline.cast import Cast
+from ymm4d.timeline.issues import error, warning
+from ymm4d.timeline.items import Item, Json
+from ymm4d.timeline.plans.binding import Binding
+from ymm4d.timeline.plans.checks import input_issues, settings_issues, state_issues
+from ymm4d.timeline.plans.materials import Materials, Voice
+from ymm4d.timeline.plans.merging import Policy
+from ymm4d.timeline.plans.model import PlanItem
+from ymm4d.timeline.plans.revision import Revision, revise, sound_choices
+from ymm4d.timeline.snapshot import Snapshot
+
+# These may come from an estimate, and go with the real lengths.
+_LAYOUT_CODES = ("OVERLAP", "SCENE_BOUNDARY_CONFLICT", "CONTENT_STATE_CONFLICT")
+
+
+@dataclass(frozen=True)
+class Work:
+    wanted: Wanted
+    snapshot: Snapshot
+    binding: Binding
+    materials: Materials
+    policy: Policy
+    unvoiced: list[PlanItem]  # The lines that need a new voice, in order.
+    issues: list[Json]  # Of the input, whatever the layout.
+    revision: Revision
+    failure: tuple[PlanItem, Ymm4dError] | None = None  # The line whose voice could not be made.
+
+    def all_issues(self) -> list[Json]:
+        return self.issues + state_issues(self.revision)
+
+    def refuse_if_wrong(self, *, only_if_certain: bool = False) -> None:
+        guessed_from = min((self.revision.timing.spans[item.id][0] for item in self.unvoiced), default=None)
+        for issue in self.all_issues():
+            is_guess = (
+                issue["code"] in _LAYOUT_CODES and guessed_from is not None and issue.get("frame", 0) > guessed_from
+            )
+            if only_if_certain and is_guess:
+                continue
+            if issue["severity"] == "error" or issue["code"] in ("SOURCE_CHECK_UNAVAILABLE", "CHARACTERS_UNAVAILABLE"):
+                code = "EDIT_STATE_CONFLICT" if issue["code"] == "CONTENT_STATE_CONFLICT" else issue["code"]
+                details = {name: value for name, value in issue.items() if name not in ("code", "severity", "message")}
+                raise Ymm4dError(code, issue["message"], **details, details=[], committed_scenes=[])
+
+
+async def estimate(
+    session: Session,
+    snapshot: Snapshot,
+    wanted: Wanted,
+    request: PlanRequest,
+    *,
+    voices_drafts: bool = False,
+    adopted: Mapping[str, Item] | None = None,
+) -> Work:
+    """Synthesises nothing. `adopted` names the items that the plan's ids stand for."""
+    plan, stored = wanted.plan, wanted.stored
+    cast, issues = await _cast(session)
+    materials = await gather(session, snapshot, plan, stored, cast)
+    binding = await asyncio.to_thread(Binding.of, wanted.key, stored, snapshot)
+    if stored and await asyncio.to_thread(binding.displaced):
+        pasts = await read_pasts(session.app.documents, session.pin, wanted.key, stored.generation)
+        await asyncio.to_thread(binding.rewind, pasts)
+    policy = Policy(wanted.revises, request.on_conflict, voices_drafts)
+
+    def find_needs() -> list[PlanItem]:
+        for item in plan.items() if adopted else ():
+            binding.claim(item, (adopted or {})[item.id], materials)
+        binding.claim_own_tags(plan, materials)
+        if stored is None:
+            binding.claim_same_content(plan, materials)
+        issues.extend(input_issues(plan, binding, materials, characters_known=not issues))
+        choices = sound_choices(plan, binding, materials, policy)
+        return [item for item in plan.items() if item.is_line and choices[item.id].sound is None]
+
+    unvoiced = await asyncio.to_thread(find_needs)
+    if any(binding.items.get(item.slot) for item in unvoiced) and voices_drafts:
+        policy = replace(policy, revises=True)  # Opening a draft in YMM4 is no reason to refuse voicing it.
+    issues += settings_issues(plan, snapshot.video, strict=request.check_project_settings)
+    if stored and stored.plan_hash != wanted.hash and not wanted.revises:
+        message = f"The key {wanted.key} has another plan. Pass revise:true to change it to this one, or use a new key."
+        issues.insert(0, error("IDEMPOTENCY_KEY_CONFLICT", message, stored_plan_hash=stored.plan_hash))
+    new = [item for item in plan.items() if not item.is_line and (item.character or item.slot not in binding.items)]
+    materials = await with_blanks(session, materials, [*unvoiced, *new])
+
+    def work_out() -> Work:
+        guessed = replace(materials, voices=estimates(materials, unvoiced, plan.chars_per_sec, snapshot.video.fps))
+        return Work(
+            wanted, snapshot, binding, guessed, policy, unvoiced, issues, revise(plan, binding, guessed, policy)
+        )
+
+    return await asyncio.to_thread(work_out)
+
+
+async def _cast(session: Session) -> tuple[Cast, list[Json]]:
+    try:
+        return await read_cast(session.editor, session.app.config), []
+    except Interruption:
+        raise
+    except Ymm4dError as failure:
+        return Cast({}, {}, {}), [
+            warning("CHARACTERS_UNAVAILABLE", f"The characters cannot be read: {failure.message}")
+        ]
+
+
+async def voiced(session: Session, work: Work) -> Work:
+    """With real voices, as far as they can be made."""
+    if not work.unvoiced:
+        return work
+    specs = await asyncio.to_thread(lambda: [_spec(work, item) for item in work.unvoiced])
+    made, failure = [], None
+    try:
+        made = await session.voices(specs)
+    except Interruption:
+        raise
+    except Ymm4dError:
+        # Those before the one at fault are journalled, so asking one by one finds it at once.
+        for item, spec in zip(work.unvoiced, specs, strict=True):
+            try:
+                made += await session.voices([spec], (done := 0.9 * len(made) / len(specs), done))
+            except Interruption:
+                raise
+            except Ymm4dError as cause:
+                failure = item, cause
+                break
+    voices = {item.id: Voice(each.item, each.length_source) for item, each in zip(work.unvoiced, made, strict=False)}
+    materials = replace(work.materials, voices={**work.materials.voices, **voices})
+    revision = await asyncio.to_thread(revise, work.wanted.plan, work.binding, materials, work.policy)
+    return replace(work, materials=materials, revision=revision, failure=failure)
+
+
+def _spec(work: Work, item: PlanItem) -> VoiceSpec:
+    line = work.materials.lines[item.id]
+    record, current = work.binding.records.get(item.slot), work.binding.items.get(item.slot)
+    if record and current and record.origin and record.sounds[0].key == line.sound_key:
+        # An adopted line may have a reading that a person tuned.
+        return replace(spec_of(line), reading=(record.sounds[0].marks or {}).get("Hatsuon") or None)
+    return spec_of(line)

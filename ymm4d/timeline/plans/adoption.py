@@ -1,0 +1,114 @@
+"""Describes a timeline as a plan, whose layout is the timeline as it stands."""
+
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+
+from ymm4d.timeline.cast import Cast
+from ymm4d.timeline.items import Item, Json
+from ymm4d.timeline.plans.model import MAX_TEXT
+from ymm4d.timeline.times import parse_timespan
+
+_KINDS = {"TextItem": "text", "ImageItem": "image", "VideoItem": "video", "AudioItem": "audio"}
+_KINDS_WITH_CHARACTER = {"VoiceItem": "dialogue", "TachieItem": "tachie", "TachieFaceItem": "face"}
+
+
+def describe(items: Sequence[Item], cast: Cast) -> tuple[Json, dict[str, Item]]:
+    """The plan, and the item that each of its ids stands for. `items` are in order of time."""
+    numbers: Counter[str] = Counter()
+    rows: list[tuple[Json, Item]] = []
+    for item in items:
+        content = _content(item, cast)
+        stem = "line" if content["type"] == "dialogue" else content["type"]
+        numbers[stem] += 1
+        rows.append(({"id": f"{stem}{numbers[stem]}", **content, "layer": item.layer}, item))
+    lines = [(row, item) for row, item in rows if row["type"] == "dialogue"]
+    gap = _pace(lines)
+    speech = _Speech(lines)
+    main = [(row, item) for row, item in rows if item.frame < speech.end]
+    for row, item in main:
+        if row["type"] != "dialogue":
+            row |= speech.timing_of(row, item)
+            row["type"] = "bgm" if row["type"] == "audio" and "length" not in row else row["type"]
+    rest = [(row, item) for row, item in rows if item.frame >= speech.end]
+    ends: dict[int, int] = {}
+    for row, item in rest:
+        row |= _unless_zero(offset=item.frame - ends.get(item.layer, speech.end), length=item.length)
+        ends[item.layer] = item.end
+    parts = (("main", main), ("ending" if main else "main", rest))
+    scenes = [{"id": name, "items": [row for row, _ in part]} for name, part in parts if part]
+    return {"scenes": scenes, **_unless_zero(gap=gap)}, {row["id"]: item for row, item in rows}
+
+
+def _content(item: Item, cast: Cast) -> Json:
+    text = item.text or ""
+    has_text = bool(text.strip()) and len(text) <= MAX_TEXT
+    if item.type in _KINDS and has_text:
+        return {"type": _KINDS[item.type], "text" if item.type == "TextItem" else "source": text, **_playing(item)}
+    if item.type in _KINDS_WITH_CHARACTER and item.character in cast.characters:
+        described = {"type": _KINDS_WITH_CHARACTER[item.type], "character": item.character}
+        if item.type != "VoiceItem":
+            return described
+        if has_text:
+            speed, usual = (
+                (owner.get("VoiceParameter") or {}).get("Speed")
+                for owner in (item.data, cast.characters[item.character])
+            )
+            return {**described, "text": text, **({"speed": speed} if speed and speed != usual else {})}
+    return {"type": "existing"}
+
+
+def _playing(item: Item) -> Json:
+    """What decides how long a recording can last."""
+    if item.type not in ("VideoItem", "AudioItem"):
+        return {}
+    rate = item.data.get("PlaybackRate", 100)
+    start = max(0, float(parse_timespan(item.data.get("ContentOffset") or "0:0:0")))
+    return _unless_zero(loop=item.data.get("IsLooped"), source_start=start, speed=rate if 10 <= rate != 100 else 0)
+
+
+def _pace(lines: Sequence[tuple[Json, Item]]) -> int:
+    """Gives the lines their pauses, and returns the usual one."""
+    pauses = [following.frame - item.end for (_, item), (_, following) in pairwise(lines)]
+    gap = Counter(pause for pause in pauses if pause >= 0).most_common(1)[0][0] if max(pauses, default=-1) >= 0 else 0
+    for (row, _), pause in zip(lines, pauses, strict=False):
+        row |= {} if pause == gap else {"pause_after": pause}
+    for row, item in lines[:1]:
+        row |= _unless_zero(offset=item.frame)
+    return gap
+
+
+class _Speech:
+    def __init__(self, lines: Sequence[tuple[Json, Item]]) -> None:
+        self._lines = lines
+        self._starts = [item.frame for _, item in lines]
+        self.end = max((item.end for _, item in lines), default=0)
+
+    def timing_of(self, row: Json, item: Item) -> Json:
+        """Ties an item to the lines that are spoken while it lasts."""
+        if item.end <= self._starts[0]:
+            return {"frame": item.frame, "length": item.length}
+        first = max(0, bisect_right(self._starts, item.frame) - 1)
+        if item.frame >= self._lines[first][1].end:
+            first += 1
+        last = max(first, bisect_left(self._starts, item.end) - 1)
+        (first_row, first_line), (last_row, last_line) = self._lines[first], self._lines[last]
+        plays_once = row["type"] in ("video", "audio") and first == last and not row.get("loop")
+        if plays_once or item.end <= first_line.frame or item.data.get("PlaybackRate", 100) < 10:
+            return {
+                "during": first_row["id"],
+                **_unless_zero(offset=item.frame - first_line.frame),
+                "length": item.length,
+            }
+        if first == 0 and last == len(self._lines) - 1 and last > 0:
+            return {"during": "scene", **_unless_zero(offset=item.frame, end_offset=item.end - self.end)}
+        during = first_row["id"] if first == last else [first_row["id"], last_row["id"]]
+        return {
+            "during": during,
+            **_unless_zero(offset=item.frame - first_line.frame, end_offset=item.end - last_line.end),
+        }
+
+
+def _unless_zero(**fields: object) -> Json:
+    return {name: value for name, value in fields.items() if value}

@@ -1,0 +1,188 @@
+"""Finds a plan's items on a timeline, which may be at an earlier revision or have a person's changes."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from ymm4d.timeline.issues import error
+from ymm4d.timeline.items import Item, Json, digest, make_tag
+from ymm4d.timeline.plans.materials import Materials
+from ymm4d.timeline.plans.model import Plan, PlanItem
+from ymm4d.timeline.plans.records import Past, Record, Sound, StoredPlan, blank_of, place_of, sound_marks
+from ymm4d.timeline.snapshot import Snapshot
+from ymm4d.timeline.times import parse_timespan
+
+Content = tuple[str, str | None, str | None]
+
+
+@dataclass
+class Binding:
+    key: str
+    snapshot: Snapshot
+    records: dict[str, Record]  # All of these are by slot.
+    blanks: dict[str, Json]
+    items: dict[str, Item] = field(default_factory=dict)
+    claimed: set[str] = field(default_factory=set)  # Found by content: the plan did not make them.
+    split: set[str] = field(default_factory=set)  # Several items hold the tag, and the earliest stands for them.
+    problems: list[Json] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, key: str, stored: StoredPlan | None, snapshot: Snapshot) -> Binding:
+        binding = cls(key, snapshot, dict(stored.records) if stored else {}, dict(stored.blanks) if stored else {})
+        first_holders = {item.tag: item for item in reversed(snapshot.in_order) if item.tag in snapshot.ambiguous_ids}
+        untagged = {digest(_origin(item)): item for item in snapshot.items if not item.tag} if stored else {}
+        for slot, record in binding.records.items():
+            item = snapshot.by_id.get(record.item_id) or first_holders.get(record.item_id)
+            if item is None and record.origin:
+                item = untagged.pop(digest(record.origin), None)
+            if item:
+                binding.items[slot] = item
+                if record.item_id in first_holders:
+                    binding.split.add(slot)
+        return binding
+
+    def tag_for(self, item: PlanItem) -> str:
+        record = self.records.get(item.slot)
+        return record.item_id if record else make_tag("plan", self.key, item.slot)
+
+    def outsiders(self) -> list[Item]:
+        inside = {item.id for item in self.items.values()}
+        return [item for item in self.snapshot.in_order if item.id not in inside]
+
+    def keep_blank(self, item: Item) -> str:
+        blank = blank_of(item)
+        name = digest(blank)[:12]
+        self.blanks.setdefault(name, blank)
+        return name
+
+    def displaced(self) -> set[str]:
+        """The items that are not where the last revision left them."""
+        placements = ((slot, self.records[slot].placement) for slot in self.items)
+        return {slot for slot, placement in placements if placement and place_of(self.items[slot]) != placement.actual}
+
+    def rewind(self, pasts: Iterable[Past]) -> None:
+        """Recognises revisions (oldest first) that the timeline no longer has, so that they are made again.
+
+        A revision moves its items together. It was undone if most of them are back where they were before it;
+        one item that happens to be there was moved by a person.
+        """
+        displaced = self.displaced()
+        settled: set[str] = set()
+        undone: list[Past] = []
+        for past in pasts:
+            voters = [slot for slot in past if slot in self.items and slot not in settled]
+            back = {slot for slot in voters if place_of(self.items[slot]) == past[slot].actual}
+            if 2 * len(back) >= len(voters) and back & displaced:
+                undone.append(past)
+                self._rewind_to(past, back & displaced)
+                settled |= back
+        for past in undone:  # These were moved by a person after the undo.
+            self._rewind_to(past, slots := (displaced - settled) & past.keys())
+            settled |= slots
+
+    def _rewind_to(self, past: Past, slots: Iterable[str]) -> None:
+        for slot in slots:
+            self.records[slot] = replace(self.records[slot], placement=past[slot])
+
+    def claim(self, wanted: PlanItem, item: Item, materials: Materials) -> None:
+        """Takes an item that is on the timeline into the plan, as it is."""
+        sounds = []
+        if wanted.is_line:
+            line = materials.lines[wanted.id]
+            source = "synthesised" if item.data.get("VoiceCache") or not item.data.get("Hatsuon") else "draft"
+            speed = (item.data.get("VoiceParameter") or {}).get("Speed")
+            key = line.sound_key if wanted.reading is None and line.speed in (None, speed) else ""
+            sounds = [Sound(key, line.shown, sound_marks(item, source), item.length, source)]
+        content = {name: item.data[name] for name in ("Text", "FilePath") if name in item.data}
+        tag = item.id if item.persistent else self.tag_for(wanted)
+        origin = None if item.persistent else _origin(item)
+        self.records[wanted.slot] = Record(tag, self.keep_blank(item), content, sounds=sounds, origin=origin)
+        self.items[wanted.slot] = item
+        self.claimed.add(wanted.slot)
+
+    def claim_own_tags(self, plan: Plan, materials: Materials) -> None:
+        """Items that this key made, in a project that came without its stored plan, such as a copy."""
+        for wanted in plan.items():
+            item = None if wanted.slot in self.records else self.snapshot.by_id.get(self.tag_for(wanted))
+            if item is None:
+                continue
+            self.claim(wanted, item, materials)
+            if wanted.is_line and _content(item) != _wanted_content(wanted, materials):
+                record = self.records[wanted.slot]
+                self.records[wanted.slot] = replace(record, sounds=[replace(record.sounds[0], key="")])
+
+    def claim_same_content(self, plan: Plan, materials: Materials) -> None:
+        """Keeps what the timeline has already, wherever it is, unless several items could be meant."""
+        found: defaultdict[tuple[Content, int], list[Item]] = defaultdict(list)
+        for item in self.outsiders():
+            if item.frame >= plan.start_frame:
+                found[_content(item), item.layer].append(item)
+        sought: defaultdict[tuple[Content, int], list[PlanItem]] = defaultdict(list)
+        for wanted in plan.items() if found else ():
+            layer = _stated_layer(wanted, materials)
+            # The others say when they are meant, and are kept only if they are there.
+            floats = wanted.during is None and wanted.source_start is None and wanted.source_end is None
+            if wanted.slot not in self.items and layer is not None and floats and not wanted.is_attached:
+                sought[_wanted_content(wanted, materials), layer].append(wanted)
+        for key, group in sought.items():
+            for wanted, item in zip(group, found[key] if len(found[key]) <= len(group) else (), strict=False):
+                if wanted.frame is None or len(found[key]) == len(group):
+                    self.claim(wanted, item, materials)
+                    self._check_explicit(wanted, item)
+
+    def claim_in_place(self, missing: Sequence[tuple[PlanItem, int]], materials: Materials) -> bool:
+        """Keeps an equal item that starts at the very frame where one would be added. True if there was any."""
+        found: defaultdict[tuple[Content, int], list[Item]] = defaultdict(list)
+        for item in self.outsiders() if missing else ():
+            found[_content(item), item.frame].append(item)
+        before = len(self.items)
+        for wanted, frame in missing if found else ():
+            candidates = found[_wanted_content(wanted, materials), frame]
+            item = next((each for each in candidates if _could_be(each, wanted)), None)
+            if item:
+                candidates.remove(item)
+                self.claim(wanted, item, materials)
+                self._check_explicit(wanted, item)
+        return len(self.items) > before
+
+    def _check_explicit(self, wanted: PlanItem, item: Item) -> None:
+        if wanted.frame not in (None, item.frame) or wanted.length not in (None, item.length):
+            self.problems.append(content_conflict(wanted, item))
+
+
+def content_conflict(wanted: PlanItem, item: Item) -> Json:
+    message = (
+        f"{wanted.id} is on the timeline already as {item.id}, at frames {item.frame} to {item.end}, which is not "
+        "where the plan has it. Revise the plan that made it (get_info/plan), or use adopt_plan. For a second copy, "
+        "give this plan a start_frame after it."
+    )
+    return error("CONTENT_STATE_CONFLICT", message, id=wanted.id, item_id=item.id, frame=item.frame)
+
+
+def _could_be(item: Item, wanted: PlanItem) -> bool:
+    source_start = float(parse_timespan(item.data.get("ContentOffset") or "0:0:0"))
+    return wanted.layer in (None, item.layer) and abs(source_start - (wanted.source_start or 0)) < 0.001
+
+
+def _stated_layer(wanted: PlanItem, materials: Materials) -> int | None:
+    name = materials.cast.find(wanted.character or "") if wanted.is_line and wanted.layer is None else None
+    return materials.cast.layer(name) if name else wanted.layer
+
+
+def _content(item: Item) -> Content:
+    return item.type, item.character, unbroken(item.text)
+
+
+def _wanted_content(wanted: PlanItem, materials: Materials) -> Content:
+    return wanted.item_type, materials.character(wanted), unbroken(wanted.text or materials.path(wanted))
+
+
+def unbroken(text: str | None) -> str | None:
+    return text and text.replace("\r", "").replace("\n", "")
+
+
+def _origin(item: Item) -> list[Any]:
+    return [item.type, item.layer, item.frame, item.text]

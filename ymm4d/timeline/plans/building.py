@@ -1,0 +1,64 @@
+"""The item that a plan describes, made from a blank one."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+from ymm4d.errors import Ymm4dError
+from ymm4d.timeline.cast import subtitle_columns, wrapped
+from ymm4d.timeline.ducking import ducked
+from ymm4d.timeline.items import Item, Json
+from ymm4d.timeline.plans.binding import unbroken
+from ymm4d.timeline.plans.materials import Materials
+from ymm4d.timeline.plans.model import PlanItem
+from ymm4d.timeline.plans.records import PLACE_FIELDS, Place
+from ymm4d.timeline.settings import ItemSettings, source_frames, with_settings
+from ymm4d.timeline.spans import Span
+
+_SETTINGS = frozenset(ItemSettings.model_fields)
+_DUCK_RATIO = 0.3
+
+
+def media_length(item: PlanItem, seconds: Fraction, fps: int) -> int | Fraction:
+    """The frames that a recording of that duration gives. A cut's are exact, for the layout to round."""
+    if item.source_end is None:
+        return source_frames(seconds, item, fps)
+    cut = min(Fraction(str(item.source_end)), seconds) - Fraction(str(item.source_start or 0))
+    return cut * fps * 100 / Fraction(str(item.speed or 100))
+
+
+def build(
+    item: PlanItem,
+    blank: Json,
+    place: Place,
+    materials: Materials,
+    *,
+    width: int,
+    speech: Sequence[Span],
+    subtitled: bool,
+    text_now: str | None,
+) -> Json:
+    """`subtitled` says that a subtitle item shows this line. `text_now` is a caption as an adopted item has it."""
+    data = {**blank, **dict(zip(PLACE_FIELDS, place, strict=True))}
+    if item.source:
+        data["FilePath"] = materials.path(item)
+    settings = not _SETTINGS.isdisjoint(item.model_fields_set)
+    # A blank without a length stands for an item that the editor cannot make, in a preview that says so.
+    if (settings or item.expression or item.duck) and "Length" in blank:
+        try:
+            data = _dressed(Item(data), item, materials, speech).data
+        except Ymm4dError as error:
+            raise Ymm4dError(error.code, f"{item.id}: {error.message}", id=item.id, **error.details) from None
+    if item.item_type == "TextItem" and item.text:
+        as_it_is = text_now is not None and text_now in (item.text, unbroken(item.text))
+        data = {**data, "Text": text_now if as_it_is else wrapped(item.text, subtitle_columns(data, width))}
+    return {**data, "JimakuVisibility": "Hidden"} if subtitled else data
+
+
+def _dressed(plain: Item, item: PlanItem, materials: Materials, speech: Sequence[Span]) -> Item:
+    character = materials.cast.characters.get(plain.character or "") if item.is_line else None
+    dressed = with_settings(plain, item, character, materials.effects)
+    if item.expression and materials.expressions:
+        dressed = materials.expressions.applied(dressed, item.expression)
+    if item.duck:
+        dressed = ducked(dressed, speech, _DUCK_RATIO if item.duck is True else item.duck)
+    return dressed

@@ -1,0 +1,85 @@
+"""Layers for the items that a plan gives none."""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from itertools import count, islice
+
+from ymm4d.errors import invalid_argument
+from ymm4d.timeline.items import Item
+from ymm4d.timeline.spans import Span
+
+MAX_STACKED = 200
+PICTURES = ("VideoItem", "ImageItem")
+SOUNDS = ("AudioItem",)
+# The order in which layers are handed out, from the back to the front.
+_DEPTHS = {**dict.fromkeys(PICTURES, 0), "TachieItem": 1, "TachieFaceItem": 2, "TextItem": 3}
+
+
+def depth(item_type: str) -> int:
+    return _DEPTHS.get(item_type, 4)
+
+
+class _Track:
+    """The frames in use on one layer, as disjoint spans."""
+
+    def __init__(self) -> None:
+        self._starts: list[int] = []
+        self._ends: list[int] = []
+
+    def meets(self, span: Span) -> bool:
+        return bisect_right(self._ends, span[0]) < bisect_left(self._starts, span[1])
+
+    def take(self, span: Span) -> None:
+        first, last = bisect_right(self._ends, span[0]), bisect_left(self._starts, span[1])
+        self._starts[first:last] = [min(span[0], *self._starts[first:last], span[0])]
+        self._ends[first:last] = [max(span[1], *self._ends[first:last], span[1])]
+
+
+class Layers:
+    def __init__(self, outsiders: Iterable[Item], reserved: Collection[int]) -> None:
+        """`outsiders` are the items that are no part of the plan; `reserved` layers are for voices."""
+        self._reserved = reserved
+        self._used: defaultdict[int, _Track] = defaultdict(_Track)
+        self._behind: defaultdict[int, _Track] = defaultdict(_Track)
+        self._outside_pictures: defaultdict[int, _Track] = defaultdict(_Track)
+        self._outside = _Track()
+        for item in sorted(outsiders, key=lambda item: item.frame):
+            span = (item.frame, item.end)
+            self.take(item.layer, span)
+            self._outside.take(span)
+            if item.type in PICTURES:
+                self._outside_pictures[item.layer].take(span)
+
+    def take(self, layer: int, span: Span) -> None:
+        self._used[layer].take(span)
+
+    def draw(self, item_type: str, layer: int, span: Span) -> None:
+        """What gets its layer later goes in front of this item."""
+        if item_type in (*PICTURES, "TachieItem"):
+            self._behind[layer].take(span)
+
+    def meets_outsider(self, span: Span) -> bool:
+        return self._outside.meets(span)
+
+    def above_outsiders(self, item_type: str, span: Span) -> int:
+        return _above(self._outside_pictures, item_type, span)
+
+    def first_free(self, item_id: str, item_type: str, span: Span, floor: int) -> int:
+        """Takes the first free layer from `floor` on which no picture would hide the item."""
+        lowest = max(floor, _above(self._behind, item_type, span))
+        open_layers = (layer for layer in count(lowest) if layer not in self._reserved)
+        for layer in islice(open_layers, MAX_STACKED if len(self._behind) <= MAX_STACKED * 5 else 0):
+            if not self._used[layer].meets(span):
+                self.take(layer, span)
+                return layer
+        raise invalid_argument(
+            f"Too many items are at frame {span[0]} at once to find {item_id} a layer. Items without `during` start "
+            "with their scene: tie each to its lines, or give it a layer."
+        )
+
+
+def _above(tracks: dict[int, _Track], item_type: str, span: Span) -> int:
+    if item_type in SOUNDS:
+        return 0
+    return next((layer + 1 for layer in sorted(tracks, reverse=True) if tracks[layer].meets(span)), 0)

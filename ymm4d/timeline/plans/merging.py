@@ -1,0 +1,65 @@
+"""The three-way merge of one item's fields: what the plan had, what it wants now, and what is there."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from ymm4d.timeline.changes import holds
+from ymm4d.timeline.items import REGENERATED_FIELDS, Item, Json
+from ymm4d.timeline.plans.records import PLACE_FIELDS, REMEMBERED, SOUND_FIELDS, mark_of
+
+OnConflict = Literal["refuse", "keep", "overwrite", "reset"]
+
+_NOT_MERGED = frozenset({"$type", "Remark", "IsWaveformEnabled", "IsLocked", *PLACE_FIELDS, *REGENERATED_FIELDS})
+_NOT_MERGED_ON_VOICES = _NOT_MERGED | frozenset(SOUND_FIELDS)
+
+
+@dataclass(frozen=True)
+class Policy:
+    revises: bool = False  # False: a person's change to one of the plan's items stops the apply.
+    on_conflict: OnConflict = "refuse"
+    voices_drafts: bool = False
+
+    @property
+    def plan_wins(self) -> bool:
+        return self.on_conflict in ("overwrite", "reset")
+
+
+@dataclass
+class Merge:
+    writes: Json = field(default_factory=dict)
+    by_hand: list[str] = field(default_factory=list)  # The fields that keep a person's value.
+    conflicts: list[str] = field(default_factory=list)  # Those of them that the plan changed too.
+    former: dict[str, list[str]] = field(default_factory=dict)
+
+
+def merge_fields(
+    base: Json, wanted: Json, asked: Json, former: dict[str, list[str]], current: Item, policy: Policy
+) -> Merge:
+    """`base` and `wanted` are whole items. `asked` has the fields that the plan sets, then or now.
+
+    A value that an earlier revision wrote is the plan's own, come back by an undo, and is written again.
+    """
+    merge = Merge(former=former)
+    skipped = _NOT_MERGED_ON_VOICES if current.type == "VoiceItem" else _NOT_MERGED
+    for name, want in wanted.items():
+        had, has = base.get(name, want), current.data.get(name, want)
+        if (had is want or had == want) and has == want or name in skipped:  # noqa: RUF021
+            continue
+        plan_changed = not _same(had, want)
+        if plan_changed:
+            marks = [each for each in former.get(name, [])[-REMEMBERED:] if each != mark_of(had)]
+            merge.former = {**merge.former, name: [*marks, mark_of(had)]}
+        if holds(want, has):
+            continue
+        conflict = plan_changed and name in asked
+        ours = holds(had, has) or (name in former and mark_of(has) in former[name])
+        if ours or policy.on_conflict == "reset" or (conflict and policy.plan_wins):
+            merge.writes[name] = want
+        else:
+            merge.by_hand.append(name)
+            merge.conflicts += [name] * conflict
+    return merge
+
+
+def _same(one: Any, other: Any) -> bool:
+    return holds(one, other) or holds(other, one)

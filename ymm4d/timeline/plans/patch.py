@@ -1,0 +1,171 @@
+"""Changes to a stored plan, by id, so that one line can change without sending all of them."""
+
+from collections.abc import Collection, Iterator
+from typing import Any, Self
+
+from pydantic import Field, model_validator
+
+from ymm4d.errors import Ymm4dError, invalid_argument
+from ymm4d.timeline.items import Json
+from ymm4d.timeline.plans.model import ATTACHED, ITEM_TYPES, MAX_ITEMS, VOICE, PlanId, PlanItem, PlanPart, Scene
+
+_PLAN_SETTINGS = ("start_frame", "gap", "chars_per_sec", "project")
+
+
+class Insertion(PlanPart):
+    after: PlanId | None = Field(default=None, description="An item's id for `items`, a scene's for `scenes`.")
+    before: PlanId | None = None
+    items: list[PlanItem] = Field(default_factory=list, max_length=MAX_ITEMS)
+    scenes: list[Scene] = Field(default_factory=list, max_length=MAX_ITEMS)
+
+    @model_validator(mode="after")
+    def _says_what_and_where(self) -> Self:
+        if (self.after is None) == (self.before is None) or bool(self.items) == bool(self.scenes):
+            raise ValueError("an insertion has one of after and before, and one of items and scenes")
+        return self
+
+
+class Patch(PlanPart):
+    set: dict[str, dict[str, Any]] = Field(
+        default_factory=dict, max_length=MAX_ITEMS, description="Item id -> fields to set; null takes a field away."
+    )
+    insert: list[Insertion] = Field(default_factory=list, max_length=MAX_ITEMS)
+    remove: list[PlanId] = Field(
+        default_factory=list,
+        max_length=MAX_ITEMS,
+        description="Item ids. A line takes its subtitle, face and se along.",
+    )
+    set_scenes: dict[str, dict[str, Any]] = Field(default_factory=dict, description="Scene id -> fields to set.")
+    remove_scenes: list[PlanId] = Field(default_factory=list)
+    set_plan: dict[str, Any] = Field(default_factory=dict, description="gap or start_frame.")
+
+
+def patched(plan: Json, patch: Patch, known_items: Collection[str], known_scenes: Collection[str]) -> Json:
+    """The plan after `patch`, to be validated. Applying a patch twice is applying it once.
+
+    The known ids are those that any revision had. An id that is removed and inserted moves.
+    """
+    scenes = [{**scene, "items": list(scene["items"])} for scene in plan["scenes"]]
+    _refuse_unknown("item", [name for name in patch.remove if name not in known_items])
+    order = [item["id"] for item in _items(scenes)]
+    lines = {item["id"] for item in _items(scenes) if _is_line(item)}
+    leaving = set(patch.remove)
+    _refuse_unknown("scene", [name for name in patch.remove_scenes if name not in known_scenes])
+    for scene in scenes:
+        scene["items"] = [] if scene["id"] in patch.remove_scenes else list(_staying(scene["items"], leaving))
+    reinserted = {scene.id for insertion in patch.insert for scene in insertion.scenes}
+    scenes = [scene for scene in scenes if scene["items"] or scene["id"] not in reinserted]
+    for insertion in patch.insert:
+        _insert(scenes, insertion, patch)
+    _set_items(scenes, patch.set)
+    scenes = [scene for scene in scenes if scene["items"]]
+    _refuse_unknown("scene", list(patch.set_scenes.keys() - {scene["id"] for scene in scenes}))
+    scenes = [_with(scene, patch.set_scenes.get(scene["id"], {}), ("id", "items")) for scene in scenes]
+    _shrink_ranges(scenes, order, lines)
+    if unknown := [name for name in patch.set_plan if name not in _PLAN_SETTINGS]:
+        raise invalid_argument(f"set_plan takes {', '.join(_PLAN_SETTINGS)}, not {unknown[0][:80]}.")
+    return _with({**plan, "scenes": scenes}, patch.set_plan, ())
+
+
+def _items(scenes: list[Json]) -> Iterator[Json]:
+    return (item for scene in scenes for item in scene["items"])
+
+
+def _is_line(item: Json) -> bool:
+    return bool(ITEM_TYPES.get(str(item.get("type"))) == VOICE)
+
+
+def _is_attached(item: Json) -> bool:
+    return item.get("type") in ATTACHED and "frame" not in item and "during" not in item
+
+
+def _staying(items: list[Json], leaving: Collection[str]) -> Iterator[Json]:
+    line_leaves = False
+    for item in items:
+        line_leaves = item["id"] in leaving if _is_line(item) else line_leaves
+        if item["id"] not in leaving and not (line_leaves and _is_attached(item)):
+            yield item
+
+
+def _insert(scenes: list[Json], insertion: Insertion, patch: Patch) -> None:
+    anchor = insertion.after or insertion.before
+    new = [each.model_dump(mode="json", exclude_defaults=True) for each in insertion.items or insertion.scenes]
+    rows = [scene["items"] for scene in scenes] if insertion.items else [scenes]
+    names = {each["id"] for each in new}
+    present = {each["id"]: each for row in rows for each in row if each["id"] in names}
+    if present:
+        if all(present.get(each["id"]) in (each, _with(each, patch.set.get(each["id"], {}), ())) for each in new):
+            return
+        raise invalid_argument(f"The plan has a {next(iter(present))} already. Use a new id, or `set` to change it.")
+    for row in rows:
+        index = next((index for index, each in enumerate(row) if each["id"] == anchor), None)
+        if index is not None:
+            if insertion.after:
+                index += 1
+                # A new line goes behind what belongs to the line before it.
+                if _is_line(row[index - 1]) and not _is_attached(new[0]):
+                    index = _attached_from(row, index) or index
+            row[index:index] = new
+            return
+    _refuse_unknown("item" if insertion.items else "scene", [str(anchor)])
+
+
+def _attached_from(row: list[Json], start: int) -> int | None:
+    """The index after the last item that belongs to the line before `start`."""
+    end = None
+    for index in range(start, len(row)):
+        if _is_line(row[index]):
+            break
+        end = index + 1 if _is_attached(row[index]) else end
+    return end
+
+
+def _set_items(scenes: list[Json], changes: dict[str, Json]) -> None:
+    _refuse_unknown("item", list(changes.keys() - {item["id"] for item in _items(scenes)}))
+    for scene in scenes:
+        said = says = None
+        for index, item in enumerate(scene["items"]):
+            fields = changes.get(item["id"], {})
+            if _is_line(item):
+                said, says = item["text"], fields.get("text", item["text"])
+            elif item["type"] == "subtitle" and _is_attached(item) and item["text"] == said:
+                fields = {"text": says, **fields}  # A subtitle that repeats its line goes on repeating it.
+            scene["items"][index] = _with(item, fields, ("id",))
+
+
+def _with(part: Json, fields: Json, fixed: Collection[str]) -> Json:
+    if refused := [name for name in fixed if fields.get(name, part[name]) != part[name]]:
+        raise invalid_argument(f"A patch cannot set the {refused[0]} of {part['id']}. Use insert and remove.")
+    return {name: value for name, value in {**part, **fields}.items() if value is not None} if fields else part
+
+
+def _shrink_ranges(scenes: list[Json], order: list[str], lines: Collection[str]) -> None:
+    """A `during` that ended on a removed item ends on the nearest one of that sort that is left inside it."""
+    left = {item["id"] for item in _items(scenes)}
+    position = {name: index for index, name in enumerate(order)}
+    orphans = []
+    for scene in scenes:
+        for index, item in enumerate(scene["items"]):
+            during = item.get("during")
+            ends = [during] * 2 if isinstance(during, str) and during not in ("scene", "all") else during
+            if not (isinstance(ends, list) and len(ends) == 2 and all(str(end) in position for end in ends)):
+                continue
+            if not left.issuperset(ends):
+                between = order[position[ends[0]] : position[ends[1]] + 1]
+                inside = [name for name in between if name in left and (name in lines or name in ends)]
+                orphans += [] if inside else [item["id"]]
+                scene["items"][index] = {**item, "during": inside[:1] + inside[-1:]}
+    if orphans:
+        raise invalid_argument(
+            f"{', '.join(orphans[:20])} would be during nothing. Remove those too, or set another `during`.",
+            ids=orphans,
+        )
+
+
+def _refuse_unknown(kind: str, names: list[str]) -> None:
+    if names:
+        raise Ymm4dError(
+            "ITEM_NOT_FOUND",
+            f"The plan has no {kind} {sorted(names)[0][:80]}, so nothing was edited. get_info/plan shows its ids.",
+            ids=sorted(names),
+        )

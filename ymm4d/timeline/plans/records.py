@@ -1,0 +1,134 @@
+"""What is remembered of an applied plan, so that a revision can tell its own work from a person's."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from ymm4d.errors import Ymm4dError
+from ymm4d.timeline.changes import holds
+from ymm4d.timeline.items import Item, Json, digest
+
+VERSION = 1
+REMEMBERED = 100  # How many revisions a person can undo and still be understood.
+
+PLACE_FIELDS = ("Frame", "Layer", "Length")
+# All that a synthesis decides.
+SOUND_FIELDS = (
+    "CharacterName",
+    "Serif",
+    "Decorations",
+    "Hatsuon",
+    "Pronounce",
+    "LipSyncFrames",
+    "VoiceLength",
+    "VoiceCache",
+    "VoiceParameter",
+)
+
+Place = list[int]  # Frame, layer and length.
+
+
+@dataclass(frozen=True)
+class Placement:
+    planned: Place  # By the layout alone.
+    actual: Place  # On the timeline, with a person's changes.
+    rules: list[str]  # What the plan said of each of the three.
+
+
+@dataclass(frozen=True)
+class Sound:
+    key: str  # Of all that decides how the line sounds.
+    shown: str  # The subtitle that the plan asked for.
+    marks: Json | None  # The fields by which a voice with this sound is known; None if it was never written.
+    length: int
+    source: str  # "synthesised", or else a draft's "draft" or "estimated".
+
+    def is_held_by(self, voice: Item) -> bool:
+        return self.marks is not None and holds(self.marks, voice.data)
+
+
+@dataclass(frozen=True)
+class Record:
+    item_id: str
+    blank: str  # Names the item as it would be with nothing from the plan, in `StoredPlan.blanks`.
+    fields: Json = field(default_factory=dict)  # What the plan set on that.
+    placement: Placement | None = None  # None only while an item is being taken into the plan.
+    former: dict[str, list[str]] = field(default_factory=dict)  # Marks of the values that earlier revisions set.
+    sounds: list[Sound] = field(default_factory=list)  # Oldest first.
+    floor: int = 0  # The layer that other items pushed it up to.
+    revision: str = ""  # The item's, when it was last merged.
+    origin: list[Any] | None = None  # How to know an adopted item again if an undo takes its tag away.
+
+
+@dataclass(frozen=True)
+class StoredPlan:
+    plan: Json
+    plan_hash: str
+    records: dict[str, Record]  # By slot. Those of removed items stay, since an undo can bring them back.
+    blanks: dict[str, Json]
+    scene_ids: list[str]  # Of every revision.
+    generation: int = 0  # Counts the revisions that moved something, each of which leaves a `Past`.
+    author: str = ""  # Marks the job that stored it.
+
+    def as_json(self) -> Json:
+        return {
+            "version": VERSION,
+            **vars(self),
+            "records": {slot: _packed(each) for slot, each in self.records.items()},
+        }
+
+    @classmethod
+    def from_json(cls, stored: Json) -> StoredPlan:
+        check_version(stored)
+        fields = {name: value for name, value in stored.items() if name != "version"}
+        return cls(**{**fields, "records": {slot: _unpacked(each) for slot, each in stored["records"].items()}})
+
+
+# Where the items that one revision moved were before it, by slot.
+Past = dict[str, Placement]
+
+
+def check_version(stored: Json) -> None:
+    if stored.get("version") != VERSION:
+        raise Ymm4dError(
+            "BINDINGS_UNAVAILABLE", "That plan was stored by a newer ymm4d, so nothing was edited. Upgrade ymm4d."
+        )
+
+
+def place_of(item: Item) -> Place:
+    return [item.frame, item.layer, item.length]
+
+
+def mark_of(value: object) -> str:
+    return digest(value)[:10]
+
+
+def sound_marks(voice: Item, source: str) -> Json:
+    parameters = {name: value for name, value in (voice.data.get("VoiceParameter") or {}).items() if name != "$type"}
+    if source != "synthesised":  # YMM4 completes a draft's parameters when it opens the project.
+        parameters = {name: value for name, value in parameters.items() if name == "Speed"}
+    marks = {name: voice.data.get(name) for name in ("CharacterName", "Serif", "Hatsuon")}
+    return {**marks, "VoiceParameter": parameters} if parameters else marks
+
+
+def blank_of(item: Item) -> Json:
+    """The item without its place, its content and its tag, which many items then share."""
+    emptied: Json = {"Frame": 0, "Layer": 0, "Length": 1, "Remark": "", "Text": "", "FilePath": None}
+    if item.type == "VoiceItem":
+        emptied |= dict.fromkeys(SOUND_FIELDS[1:])
+    return {name: emptied.get(name, value) for name, value in item.data.items()}
+
+
+def _packed(record: Record) -> Json:
+    packed = {name: value for name, value in vars(record).items() if value}
+    assert record.placement
+    packed["placement"] = list(vars(record.placement).values())
+    if record.sounds:
+        packed["sounds"] = [list(vars(sound).values()) for sound in record.sounds]
+    return packed
+
+
+def _unpacked(packed: Json) -> Record:
+    sounds = [Sound(*sound) for sound in packed.get("sounds", ())]
+    return Record(**{**packed, "placement": Placement(*packed["placement"]), "sounds": sounds})

@@ -77,6 +77,15 @@ async def test_odd_numbers_and_escapes_survive_even_in_the_item_that_changed(edi
     )
 
 
+async def test_an_item_that_is_put_back_has_its_place_and_spelling_again(editor, start_editor, path):
+    original = as_bytes(project([caption("一", 0), caption("二", 10)])).replace(b"0.25", b"1E-05")
+    first, _ = (await open_bytes(editor, path, original)).items
+    await commit(editor, Change(first, None))
+    [back] = await commit(editor, Change(None, first))
+    assert back.id == first.id
+    assert await saved(await start_editor(), path) == original
+
+
 async def test_text_that_looks_like_a_voice_cache_stays_text(editor, path):
     lookalike = f'"VoiceCache":"{voice_reference(voice_cache())}"'
     await open_bytes(editor, path, as_bytes(project([voice(0, voice_cache()), caption(lookalike, 0)])))

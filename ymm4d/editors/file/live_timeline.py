@@ -34,6 +34,10 @@ class LiveTimeline:
         """The Length that YMM4 gives a timeline with these items."""
         return max([1, *self._ends[-1:]])
 
+    def lost(self, handle: str) -> bool:
+        """Whether that item was here once and is not now."""
+        return handle in self._rank and handle not in self.items
+
     def swap(self, items: Mapping[str, Item | None]) -> dict[str, Item | None]:
         """Gives each handle its item, or none. Returns the swap that undoes this."""
         former = {handle: self.items.get(handle) for handle in items}
@@ -47,7 +51,7 @@ class LiveTimeline:
             if item is None:
                 del self.items[handle]
                 continue
-            came_back |= old is None and handle in self._rank
+            came_back |= self.lost(handle)
             self.items[handle] = item
             self._rank.setdefault(handle, len(self._rank))
             insort(self._starts[item.layer], (item.frame, handle))

@@ -123,6 +123,10 @@ class Project:
         timeline = self._timeline_of(base)
         timeline.check(base, changes)
         entries = [self._entry(timeline, change) for change in changes]
+        # An item that is put back gets its handle again, and with it its place and spelling in the file.
+        returning = {change.item.handle: entry for change, entry in zip(changes, entries, strict=True)}
+        for handle in filter(timeline.lost, returning):
+            returning[handle]["handle"] = handle
         speakers = {entry.get("set", {}).get("CharacterName") for entry in entries}
         known = {character.get("Name") for character in self.view.characters}
         adopted = {name: data for name, data in cast.items() if name in speakers - known}
@@ -253,7 +257,7 @@ class Project:
         items: dict[str, Item | None] = {}
         for entry in record["changes"]:
             handle = entry.get("handle") or next(self._handles)
-            old = timeline.items[handle].data if "handle" in entry else {}
+            old = timeline.items[handle].data if handle in timeline.items else {}
             kept = {key: value for key, value in old.items() if key not in entry.get("unset", ())}
             items[handle] = Item(kept | entry["set"], handle) if "set" in entry else None
         self._receipts[record["id"]] = (self._selected, list(items))

@@ -51,6 +51,7 @@ def join(
             template = first_picture.streams.video[0]
             video = container.add_stream_from_template(template, opaque=True)
             video.time_base = Fraction(1, fps)
+            video.codec_context.framerate = Fraction(fps)
             sources.append(_picture_packets(pictures, video, fps, reorder_delay))
             if path.suffix.lower() == ".avi":
                 sources[0] = _filtered(sources[0], BitStreamFilterContext("h264_mp4toannexb", template, video))

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Mapping
-from functools import partial
 from pathlib import Path
 from typing import Literal, Self, cast, get_args
 
@@ -11,9 +10,10 @@ from pydantic import Field, model_validator
 from ymm4d.actions.catalogue import project_job
 from ymm4d.actions.inputs import AbsolutePath, Frame, IdempotencyKey, Input, Length
 from ymm4d.app import App
-from ymm4d.export.delivery import deliver, remove_aside
+from ymm4d.export import native
+from ymm4d.export.delivery import remove_aside
 from ymm4d.export.formats import Format, Quality, encoding_of
-from ymm4d.export.segmented import Order, write_segmented
+from ymm4d.export.segmented import Order, export_segmented
 from ymm4d.files import check_destination
 from ymm4d.jobs.job import Job
 from ymm4d.projects.session import Session
@@ -53,6 +53,12 @@ class ExportInput(Input):
             raise ValueError(f"format is {self.format}, but the path ends in .{self.extension}")
         if self.end_frame is not None and self.end_frame <= self.start_frame:
             raise ValueError("end_frame must come after start_frame")
+        chosen = self.start_frame or self.end_frame or self.loudness_lufs or self.quality != "standard"
+        if self.route == "native" and (chosen or self.extension != "mp4"):
+            raise ValueError(
+                "the native route writes the whole timeline as .mp4 with YMM4's own settings, so it takes no other "
+                "format, range, quality or loudness"
+            )
         return self
 
 
@@ -61,6 +67,8 @@ async def _admit(_app: App, request: ExportInput, _environment: Mapping[str, str
 
 
 async def _clean_up(_app: App, job: Job, request: ExportInput) -> None:
+    if request.route == "native" and job.subject:
+        await asyncio.to_thread(native.clean_up, job.subject["path"], job.id)
     await asyncio.to_thread(remove_aside, request.destination, job.id)
 
 
@@ -73,11 +81,14 @@ async def export(session: Session, request: ExportInput) -> Json:
     and after a crash the job continues where it was. The file takes its name only once it is verified against
     the timeline. Peaks are limited, so the sound never clips. `not_rendered` lists what a draft leaves out.
     """
+    path = request.destination
+    if request.route == "native":
+        return await native.export_natively(session, path, overwrite=request.overwrite)
     order = Order(
-        request.destination,
+        path,
         encoding_of(request.extension, request.quality),
         request.start_frame,
         request.end_frame,
         request.loudness_lufs,
     )
-    return await deliver(session, order.path, request.overwrite, partial(write_segmented, session, order))
+    return await export_segmented(session, order, overwrite=request.overwrite)

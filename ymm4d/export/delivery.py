@@ -1,6 +1,7 @@
 """The last step of every export: a file that was written aside is verified, then takes its name."""
 
 import asyncio
+import os
 import shutil
 from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
@@ -8,23 +9,27 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from ymm4d.errors import Ymm4dError
+from ymm4d.errors import Ymm4dError, invalid_argument
 from ymm4d.export.parts import verify_failed
+from ymm4d.export.stage import Stage
 from ymm4d.faults import fault_point
 from ymm4d.files import aside_path, check_destination, written_aside
 from ymm4d.media.measure import Measurements, remember
 from ymm4d.media.probe import probe
 from ymm4d.projects.session import Session
-from ymm4d.timeline.items import Json
+from ymm4d.storage.documents import document_write
+from ymm4d.timeline.items import Json, digest
+from ymm4d.timeline.snapshot import Snapshot
+from ymm4d.timeline.speech import spoken_lines
 
-_VERIFIED_STEP = "verified"
+_ORIGIN_KIND = "exports"
 
 
 @dataclass(frozen=True)
 class Expected:
     """What the timeline says that the file must hold."""
 
-    frames: int
+    frames: range
     fps: int
     size: tuple[int, int] | None  # None: sound only.
     sound_slack_seconds: float
@@ -34,15 +39,16 @@ class Expected:
 class Written:
     expected: Expected
     measurements: Measurements
+    snapshot: Snapshot
     result: Json
 
 
 async def deliver(session: Session, path: Path, overwrite: bool, write: Callable[[Path], Awaitable[Written]]) -> Json:
     """Has `write` fill a file beside `path`, unless an earlier run of this job got as far as renaming its own."""
-    job, aside = session.job, aside_path(path, session.job.id)
+    job, aside, step = session.job, aside_path(path, session.job.id), f"verified {path.name}"
 
     def is_delivered() -> bool:
-        return _VERIFIED_STEP in job.steps and job.steps[_VERIFIED_STEP]["stamp"] == _stamp(path) and not aside.exists()
+        return step in job.steps and job.steps[step]["stamp"] == _stamp(path) and not aside.exists()
 
     def rename(measurements: Measurements) -> None:
         with written_aside(path, name=job.id):
@@ -56,7 +62,9 @@ async def deliver(session: Session, path: Path, overwrite: bool, write: Callable
             written = await write(aside)
             fault_point("export.written")
             result = {"output_path": str(path), **await job.in_thread(_verified, aside, written), **written.result}
-            await job.record(_VERIFIED_STEP, {"stamp": await job.in_thread(_stamp, aside), "result": result})
+            origin = await job.in_thread(_origin, aside, written)
+            stored = document_write(session.pin.project_key, _ORIGIN_KIND, os.path.normcase(path), origin)
+            await job.record(step, {"stamp": origin["stamp"], "result": result}, also=[stored])
             fault_point("export.verified")
             await job.in_thread(rename, written.measurements)
         except asyncio.CancelledError:
@@ -68,8 +76,23 @@ async def deliver(session: Session, path: Path, overwrite: bool, write: Callable
             raise
         finally:
             await asyncio.shield(asyncio.to_thread(remove_aside, path, job.id))
-    delivered: Json = job.steps[_VERIFIED_STEP]["result"]
+    delivered: Json = job.steps[step]["result"]
     return delivered
+
+
+async def exported_from(session: Session, path: Path) -> Json | None:
+    """`{start_frame, end_frame, speech}` if that file is, unchanged, an export of this project."""
+    origin: Json | None = await session.app.documents.get(session.pin.project_key, _ORIGIN_KIND, os.path.normcase(path))
+    return origin if origin and origin["stamp"] == await asyncio.to_thread(_stamp, path) else None
+
+
+def speech_hash(snapshot: Snapshot, frames: range) -> str:
+    return digest([line[1:] for line in spoken_lines(snapshot, frames)])
+
+
+def check_not_a_source(stage: Stage, path: Path) -> None:
+    if stage.fingerprints.uses(path):
+        raise invalid_argument(f"{path} is used on this timeline, so it cannot be replaced. Choose another name.")
 
 
 def remove_aside(path: Path, job_id: str) -> None:
@@ -106,6 +129,12 @@ def _check_writable(path: Path, aside: Path, overwrite: bool) -> None:
         raise
 
 
+def _origin(path: Path, written: Written) -> Json:
+    frames = written.expected.frames
+    span = {"start_frame": frames.start, "end_frame": frames.stop}
+    return {"version": 1, "stamp": _stamp(path), **span, "speech": speech_hash(written.snapshot, frames)}
+
+
 def _stamp(path: Path) -> list[int] | None:
     """What a rename leaves as it is."""
     try:
@@ -118,15 +147,15 @@ def _stamp(path: Path) -> list[int] | None:
 def _verified(path: Path, written: Written) -> Json:
     """Holds both the file's own header and what was decoded against the timeline."""
     expected, picture, sound = written.expected, written.measurements.picture, written.measurements.sound
-    info, seconds = probe(path), expected.frames / expected.fps
+    info, seconds = probe(path), len(expected.frames) / expected.fps
     if not written.measurements.intact:
         raise verify_failed("it is damaged or cut off")
     if expected.size:
         if info.video is None or picture is None:
             raise verify_failed("it has no picture")
         for count in (picture.frames, info.video.frame_count):
-            if count != expected.frames:
-                raise verify_failed(f"{count} frames instead of {expected.frames}")
+            if count != len(expected.frames):
+                raise verify_failed(f"{count} frames instead of {len(expected.frames)}")
         if (info.video.width, info.video.height) != expected.size:
             raise verify_failed("{}x{} instead of {}x{}".format(info.video.width, info.video.height, *expected.size))
         if abs(info.video.duration - seconds) > 0.5 / expected.fps:
@@ -142,7 +171,9 @@ def _verified(path: Path, written: Written) -> Json:
         "format": path.suffix.lower().removeprefix("."),
         "verified": True,
         "duration_seconds": round(seconds, 3),
-        "frames": expected.frames,
+        "start_frame": expected.frames.start,
+        "end_frame": expected.frames.stop,
+        "frames": len(expected.frames),
         "fps": expected.fps,
         "width": width,
         "height": height,

@@ -99,11 +99,10 @@ async def keep(stage: Stage, part: Part, probe: str, measurements: Measurements,
     part.record = record
 
 
-def verify_failed(problem: str) -> Ymm4dError:
+def verify_failed(problem: str, advice: str = "control/resume_job tries again.") -> Ymm4dError:
     return Ymm4dError(
         "EXPORT_VERIFY_FAILED",
-        f"The export does not match the timeline ({problem}), so no file was written or replaced. "
-        "control/resume_job tries again.",
+        f"The export does not match the timeline ({problem}), so no file was written or replaced. {advice}",
         verified=False,
     )
 

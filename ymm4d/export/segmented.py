@@ -4,8 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from ymm4d.errors import invalid_argument
-from ymm4d.export.delivery import Expected, Written, check_free_space
+from ymm4d.export.delivery import Expected, Written, check_free_space, check_not_a_source, deliver
 from ymm4d.export.formats import Encoding
 from ymm4d.export.parts import Part, verify_failed
 from ymm4d.export.picture import PictureTrack
@@ -37,17 +36,23 @@ class Order:
     progress: tuple[float, float] = (0, 1)  # The span of the job's progress that this takes.
 
 
-async def write_segmented(session: Session, order: Order, aside: Path) -> Written:
-    """Renders what the cache lacks of one state of the timeline, and joins it all into `aside`."""
+async def export_segmented(session: Session, order: Order, *, overwrite: bool) -> Json:
+    """Renders what the cache lacks of one state of the timeline, and joins it all into a verified file.
+
+    A small clip for a machine to look at is an order for draft quality with a `max_height`.
+    """
 
     async def render(stage: Stage) -> _Export:
         export = await stage.job.in_thread(_Export, stage, order)
         await export.render()
         return export
 
-    export = await on_stage(session, render)
-    fault_point("export.rendered")
-    return await session.job.in_thread(export.join, aside)
+    async def write(aside: Path) -> Written:
+        export = await on_stage(session, render)
+        fault_point("export.rendered")
+        return await session.job.in_thread(export.join, aside)
+
+    return await deliver(session, order.path, overwrite, write)
 
 
 class _Export:
@@ -55,8 +60,7 @@ class _Export:
         """Blocks."""
         self._stage, self._order = stage, order
         self._frames = frames = frames_of(stage.snapshot, order.start_frame, order.end_frame)
-        if stage.fingerprints.uses(order.path):
-            raise invalid_argument(f"{order.path} is used on this timeline, so it cannot be replaced. Choose another.")
+        check_not_a_source(stage, order.path)
         video, encoding = stage.video, order.encoding
         self._size = video.width, video.height
         if order.max_height and order.max_height < video.height:
@@ -105,8 +109,9 @@ class _Export:
         picture = join_pictures(each.picture for each in measured if each.picture) if codec else None
         size = even(self._size) if codec else None
         return Written(
-            Expected(len(self._frames), fps, size, _CODEC_PADDING_SECONDS),
+            Expected(self._frames, fps, size, _CODEC_PADDING_SECONDS),
             Measurements(picture=picture, sound=measured[-1].sound),
+            self._stage.snapshot,
             self._result(),
         )
 
@@ -127,8 +132,6 @@ class _Export:
             notes.append(f"The sound is too short, silent or peaky to reach {target:g} LUFS without clipping.")
         return {
             "route": "segments",
-            "start_frame": self._frames.start,
-            "end_frame": self._frames.stop,
             **self._provenance,
             "segments": {"total": len(self._segments), "rendered": len(self._segments) - reused, "reused": reused},
             "audio": {"reused": self._sound.part.reused, **record.notes},

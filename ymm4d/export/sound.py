@@ -76,7 +76,7 @@ class SoundTrack:
         forget(self.part)
         for attempts_left in reversed(range(2 * _ATTEMPTS)):
             mix = _Mix(stage.sound(self.part.frames, renderer), encoded)
-            frames = _limited(sound_frames((block * np.float32(gain) for block in mix), rate), rate, ceiling)
+            frames = limited(sound_frames((block * np.float32(gain) for block in mix), rate), rate, ceiling)
             encode_sound(self.part.path, frames, rate, self._codec)
             found = measure_file(self.part.path, on_progress=verified)
             self._check_length(found, mix.samples)
@@ -124,7 +124,7 @@ class _Mix:
             self._reached(self.samples)
 
 
-def _limited(frames: Iterable[av.AudioFrame], sample_rate: int, ceiling: float) -> Iterator[av.AudioFrame]:
+def limited(frames: Iterable[av.AudioFrame], sample_rate: int, ceiling: float) -> Iterator[av.AudioFrame]:
     """Turns peaks down just before they come. Sound under the ceiling passes unchanged, and none is delayed."""
     graph = av.filter.Graph()
     graph.threads = 1
@@ -138,11 +138,11 @@ def _limited(frames: Iterable[av.AudioFrame], sample_rate: int, ceiling: float) 
         graph.push(frame)
         while True:
             try:
-                limited = graph.pull()
+                ready = graph.pull()
             except (av.BlockingIOError, av.EOFError):
                 return
-            assert isinstance(limited, av.AudioFrame)
-            yield limited
+            assert isinstance(ready, av.AudioFrame)
+            yield ready
 
     for frame in frames:
         yield from drained(frame)

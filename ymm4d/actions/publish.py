@@ -1,0 +1,144 @@
+"""control/publish."""
+
+import asyncio
+from pathlib import Path
+from typing import Self, get_args
+
+from pydantic import Field, model_validator
+
+from ymm4d.actions.catalogue import project_job
+from ymm4d.actions.inputs import AbsolutePath, Frame, Input, Length
+from ymm4d.errors import Ymm4dError
+from ymm4d.export import stills, upload_texts
+from ymm4d.export.delivery import exported_from, speech_hash
+from ymm4d.export.formats import Format
+from ymm4d.export.stage import Stage, frames_of, on_stage
+from ymm4d.export.upload_texts import Chapter
+from ymm4d.faults import fault_point
+from ymm4d.files import check_destination, written_aside
+from ymm4d.media.probe import probe
+from ymm4d.projects.session import Session
+from ymm4d.timeline.items import Json
+from ymm4d.timeline.snapshot import Snapshot
+from ymm4d.timeline.speech import spoken_lines
+
+_SUFFIXES = {
+    "srt": ".srt",
+    "vtt": ".vtt",
+    "chapters": ".chapters.txt",
+    "credits": ".credits.txt",
+    "thumbnail": ".thumbnail.jpg",
+}
+# YouTube's own advice and limit.
+_THUMBNAIL_SIDE = 1280
+_THUMBNAIL_BYTES = 2_000_000
+_THUMBNAIL_CANDIDATES = 12
+_LENGTH_SLACK_SECONDS = 0.15
+
+
+class PublishInput(Input):
+    path: AbsolutePath = Field(description="The video. The files are written beside it, under its name.")
+    overwrite: bool = False
+    thumbnail_frame: Frame | None = Field(default=None, description="By default a frame with much contrast.")
+    start_frame: Frame | None = Field(default=None, description="By default the range that was exported to path.")
+    end_frame: Length | None = None
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.path.suffix.lower()[1:] not in get_args(Format):
+            raise ValueError(f"path is the video, and ends in one of .{', .'.join(get_args(Format))}")
+        return self
+
+
+@project_job("control/publish")
+async def publish(session: Session, request: PublishInput) -> Json:
+    """Subtitles, chapters, thumbnail, credits.
+
+    Writes beside the video what its upload needs: SRT and WebVTT from the voices, YouTube chapter text, a thumbnail
+    and a draft of the credits. It uploads nothing. Refuses with VIDEO_OUTDATED if the lines have changed since that
+    video was exported.
+    """
+    job = session.job
+
+    async def prepare(stage: Stage) -> tuple[dict[str, bytes], Json]:
+        frames = await _frames_in_video(session, stage.snapshot, request)
+        chapters = await chapters_of(session, stage.snapshot)
+        contents, reply = await job.in_thread(_contents, stage, frames, chapters, request.thumbnail_frame)
+        return contents, reply | await stage.provenance(range(reply["thumbnail_frame"], reply["thumbnail_frame"] + 1))
+
+    contents, reply = await on_stage(session, prepare)
+    paths = {kind: request.path.with_suffix(_SUFFIXES[kind]) for kind in contents}
+
+    def check() -> None:
+        for kind, path in paths.items():
+            # What an earlier run of this job wrote is not in the way.
+            ours = "writing" in job.steps and path.is_file() and path.read_bytes() == contents[kind]
+            check_destination(path, overwrite=request.overwrite or ours)
+
+    await job.in_thread(check)
+    await job.record("writing")
+    for kind, path in paths.items():
+        await job.in_thread(_write, path, contents[kind], job.id)
+        fault_point("publish.file_written")
+    return {"files": {kind: str(path) for kind, path in paths.items()}, **reply}
+
+
+async def chapters_of(session: Session, snapshot: Snapshot) -> list[Chapter]:
+    """The one place that knows where chapters are kept."""
+    return []
+
+
+async def _frames_in_video(session: Session, snapshot: Snapshot, request: PublishInput) -> range:
+    """Subtitles for other frames than the video's would be wrong from start to end."""
+    if request.start_frame is not None or request.end_frame is not None:
+        return frames_of(snapshot, request.start_frame or 0, request.end_frame)
+    if origin := await exported_from(session, request.path):
+        frames = range(origin["start_frame"], origin["end_frame"])
+        matches = origin["speech"] == await asyncio.to_thread(speech_hash, snapshot, frames)
+    else:
+        frames = frames_of(snapshot)
+        length = (await asyncio.to_thread(probe, request.path)).duration if request.path.exists() else None
+        matches = length is None or abs(length - len(frames) / snapshot.video.fps) <= _LENGTH_SLACK_SECONDS
+    if not matches:
+        raise Ymm4dError(
+            "VIDEO_OUTDATED",
+            f"{request.path} does not show the timeline as it is now, so the subtitles would not match. Export it "
+            "again, or give start_frame and end_frame if you know that they do.",
+        )
+    return frames
+
+
+def _contents(
+    stage: Stage, frames: range, chapters: list[Chapter], thumbnail_frame: int | None
+) -> tuple[dict[str, bytes], Json]:
+    fps, lines = stage.video.fps, spoken_lines(stage.snapshot, frames)
+    chapter_text, notes = upload_texts.youtube_chapters(chapters, frames, fps)
+    texts = {
+        "srt": upload_texts.srt(lines, frames, fps),
+        "vtt": upload_texts.webvtt(lines, frames, fps) if lines else "",
+        "chapters": chapter_text,
+        "credits": upload_texts.credits_draft(stage.snapshot, stage.characters, frames),
+    }
+    if thumbnail_frame is None:
+        thumbnail_frame = stills.most_telling_frame(stage, stills.spread(frames, _THUMBNAIL_CANDIDATES))
+    else:
+        frames_of(stage.snapshot, thumbnail_frame, thumbnail_frame + 1)
+    [thumbnail] = stills.stills(stage, [thumbnail_frame], stills.fitted(stage.video, _THUMBNAIL_SIDE))
+    if texts["credits"]:
+        notes.append("The credits are a draft: add the authors, and the wording that each voice and material asks for.")
+    contents = {kind: text.encode("utf-8") for kind, text in texts.items() if text}
+    return {**contents, "thumbnail": stills.jpeg_within(thumbnail, _THUMBNAIL_BYTES)}, {
+        "not_written": [kind for kind, text in texts.items() if not text],
+        "start_frame": frames.start,
+        "end_frame": frames.stop,
+        "subtitle_count": len(lines),
+        "chapters": chapter_text,
+        "credits": texts["credits"],
+        "thumbnail_frame": thumbnail_frame,
+        "notes": notes,
+    }
+
+
+def _write(path: Path, content: bytes, job_id: str) -> None:
+    with written_aside(path, name=job_id) as aside:
+        aside.write_bytes(content)

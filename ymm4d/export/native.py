@@ -1,0 +1,202 @@
+"""route="native": YMM4's own command-line encoder, run on a copy of the saved project."""
+
+import re
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+import psutil
+
+from ymm4d.editors.file.document import as_utf8, read_project
+from ymm4d.errors import Ymm4dError
+from ymm4d.export.delivery import Expected, Written, check_free_space, check_not_a_source, deliver, remove_aside
+from ymm4d.export.formats import encoding_of
+from ymm4d.export.parts import verify_failed
+from ymm4d.export.stage import Stage, frames_of, on_stage
+from ymm4d.faults import fault_point
+from ymm4d.files import aside_path
+from ymm4d.media.measure import measure_file
+from ymm4d.projects.session import Session
+from ymm4d.timeline.items import Json
+
+FIRST_VERSION = (4, 53)
+STALL_SECONDS = 180.0
+_HELP_SECONDS = 60.0
+_BUSY_SHARE = 0.02  # Of one core. A program that shows a dialog uses less.
+_POLL_SECONDS = 0.1
+_SOUND_SLACK_SECONDS = 0.1
+_ENCODING_SHARE = 0.8
+_SELECTED_TIMELINE = re.compile(rb'("SelectedTimelineIndex"\s*:\s*)-?\d+')
+_OTHERWISE = 'The default route, without route="native", does not need that encoder'
+
+
+async def export_natively(session: Session, path: Path, *, overwrite: bool) -> Json:
+    await session.job.in_thread(clean_up, session.pin.path, session.job.id)
+    return await deliver(session, path, overwrite, partial(_write, session, path))
+
+
+async def _write(session: Session, path: Path, aside: Path) -> Written:
+    job = session.job
+
+    async def copy_project(stage: Stage) -> tuple[Stage, Path]:
+        state = await session.state()
+        frames_of(stage.snapshot)
+        if state.pin.path is None or state.unsaved is not False:
+            raise Ymm4dError(
+                "PROJECT_SAVE_REQUIRED",
+                "YMM4's own encoder reads the saved project, which may lack the latest edits. Call control/save, then "
+                "export again.",
+            )
+        index = [each.id for each in state.timelines].index(state.pin.timeline_id)
+        await job.in_thread(check_not_a_source, stage, path)
+        return stage, await job.in_thread(_copy, Path(state.pin.path), index, job.id)
+
+    program = await _program(session)
+    try:
+        stage, copy = await on_stage(session, copy_project)
+        return await job.in_thread(_encode, stage, program, copy, aside)
+    finally:
+        await job.in_thread(clean_up, session.pin.path, job.id)
+
+
+def clean_up(project: str | None, job_id: str) -> None:
+    """Removes that job's copy, and ends an encoder that a killed daemon left working on it. Blocks."""
+    if project and (copy := aside_path(Path(project), job_id)).exists():
+        for process in psutil.process_iter(["cmdline"]):
+            arguments = process.info["cmdline"] or ()
+            if "--encode" in arguments and str(copy) in arguments:
+                _end(process)
+        remove_aside(Path(project), job_id)
+
+
+async def _program(session: Session) -> Path:
+    folder = session.app.config.ymm4.install_dir
+    details = (await session.editor.capabilities()).details
+    program = Path(folder or details.get("install_dir") or "") / "YukkuriMovieMaker.exe"
+    if not (program.is_absolute() and program.is_file()):
+        raise _unavailable(f"YukkuriMovieMaker.exe was not found. Set ymm4.install_dir in {session.app.home.config}")
+    # An older YMM4 would take the copy for a project to open. Settings are kept in a folder per version.
+    names = [each.name for each in (program.parent / "user" / "setting").glob("*")]
+    versions = [tuple(map(int, name.split("."))) for name in names if re.fullmatch(r"\d+(\.\d+)+", name)]
+    if versions and max(versions) < FIRST_VERSION:
+        raise _unavailable("Command-line encoding needs YMM4 4.53 or later. Update YMM4")
+    return program
+
+
+def _unavailable(cause_and_remedy: str) -> Ymm4dError:
+    return Ymm4dError("EXPORT_METHOD_UNAVAILABLE", f'{cause_and_remedy}, or export without route="native".')
+
+
+def _copy(project: Path, timeline_index: int, job_id: str) -> Path:
+    """Beside the project, because YMM4 looks for moved media relative to it."""
+    content, _ = as_utf8(read_project(project), project)
+    copy = aside_path(project, job_id)
+    copy.write_bytes(_SELECTED_TIMELINE.sub(rb"\g<1>%d" % timeline_index, content, count=1))
+    return copy
+
+
+def _encode(stage: Stage, program: Path, copy: Path, aside: Path) -> Written:
+    video, frames = stage.video, range(max(stage.snapshot.end, stage.snapshot.length))
+    bits = len(frames) * video.width * video.height * encoding_of("mp4", "standard").bits_per_pixel
+    check_free_space([(aside.parent, round(bits / 8))])
+    _confirm_options(stage, program)
+
+    def still_wanted() -> None:
+        stage.tick()
+        fault_point("export.native_running")
+        size = aside.stat().st_size if aside.exists() else 0
+        stage.job.report(0, "encoding", f"YMM4 tells no progress; it has written {size / 2**20:.0f} MiB")
+
+    status, output = _run([str(program), "--encode", str(copy), "--output", str(aside)], still_wanted)
+    said = f" It said: {output}" if output else ""
+    if status:
+        raise Ymm4dError("EXPORT_FAILED", f"YMM4's encoder ended with code {status}. {_OTHERWISE}.{said}")
+    if not aside.exists():
+        raise Ymm4dError("EXPORT_FILE_MISSING", f"YMM4's encoder wrote no file. {_OTHERWISE}.{said}")
+    if not aside.stat().st_size:
+        raise Ymm4dError("EXPORT_FILE_EMPTY", f"YMM4's encoder wrote an empty file. {_OTHERWISE}.{said}")
+
+    def verified(share: float) -> None:
+        stage.tick()
+        stage.job.report(_ENCODING_SHARE + (0.99 - _ENCODING_SHARE) * share, "verifying")
+
+    try:
+        found = measure_file(aside, on_progress=verified)
+    except Ymm4dError as error:
+        raise verify_failed(f"it cannot be read: {error.details.get('reason', error.message)}") from None
+    if found.picture and found.picture.frames != len(frames):
+        raise verify_failed(
+            f"{found.picture.frames} frames instead of {len(frames)}",
+            f"YMM4 may have used the range of its last export: reset that in its export dialog. {_OTHERWISE}.",
+        )
+    return Written(
+        Expected(frames, video.fps, (video.width, video.height), _SOUND_SLACK_SECONDS),
+        found,
+        stage.snapshot,
+        {"route": "native", "renderer": "ymm4", "not_rendered": [], "notes": []},
+    )
+
+
+def _confirm_options(stage: Stage, program: Path) -> None:
+    """Only if it prints any help: a windowed program's output may go nowhere."""
+    deadline = time.monotonic() + _HELP_SECONDS
+
+    def still_wanted() -> None:
+        stage.tick()
+        if time.monotonic() > deadline:
+            raise _unavailable("This YMM4 does not answer -h. Update it")
+
+    _, usage = _run([str(program), "-h"], still_wanted)
+    if usage and not ("--encode" in usage and "--output" in usage):
+        raise _unavailable("This YMM4's -h lists no --encode and --output. Update it")
+
+
+def _run(command: Sequence[str], still_wanted: Callable[[], None]) -> tuple[int, str]:
+    """Its exit code and the end of its output. A file takes that, because a full pipe would block it."""
+    with tempfile.TemporaryFile() as log:
+        process = psutil.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, cwd=Path(command[0]).parent)
+        try:
+            since, worked = time.monotonic(), 0.0
+            while (status := process.poll()) is None:
+                still_wanted()
+                if time.monotonic() - since > STALL_SECONDS:
+                    since, before, worked = time.monotonic(), worked, _cpu_seconds(process)
+                    if abs(worked - before) < _BUSY_SHARE * STALL_SECONDS:
+                        raise Ymm4dError(
+                            "EXPORT_DIALOG_REQUIRED",
+                            f"YMM4's encoder did nothing for {STALL_SECONDS:g} s, and may be showing a dialog. Start "
+                            f"YMM4 once by hand and answer its questions. {_OTHERWISE}.",
+                        )
+                time.sleep(_POLL_SECONDS)
+        except BaseException:
+            _end(process)
+            raise
+        log.seek(max(0, log.seek(0, 2) - 4000))
+        return status, log.read().decode("utf-8", errors="replace").strip()
+
+
+def _family(process: psutil.Process) -> list[psutil.Process]:
+    with suppress(psutil.NoSuchProcess):
+        return [process, *process.children(recursive=True)]
+    return []
+
+
+def _cpu_seconds(process: psutil.Process) -> float:
+    seconds = 0.0
+    for each in _family(process):
+        with suppress(psutil.NoSuchProcess):
+            seconds += sum(each.cpu_times()[:2])
+    return seconds
+
+
+def _end(process: psutil.Process) -> None:
+    """With its ffmpeg. Windows removes no file that either still holds."""
+    family = _family(process)
+    for each in family:
+        with suppress(psutil.NoSuchProcess):
+            each.kill()
+    psutil.wait_procs(family, timeout=0.5)

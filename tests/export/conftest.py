@@ -2,6 +2,7 @@ import pytest
 
 from tests.support.editors import add
 from tests.support.media import write_video
+from ymm4d.editors.file.draft.renderer import DraftRenderer
 
 
 @pytest.fixture
@@ -20,3 +21,23 @@ async def filmed(editor, footage):
     """Three segments of footage, with a caption in the middle one. Gives the caption."""
     await add(editor, "VideoItem", footage, Length=270, Volume=100)
     return await add(editor, "TextItem", "字幕", Layer=1, Frame=150, Length=30, Y=50, FontSize=24)
+
+
+@pytest.fixture
+def rendered(monkeypatch):
+    """Every frame number that the draft renderer draws, in this process. Set `.on_frame` to step in."""
+
+    class Rendered(list):
+        def on_frame(self, number):
+            pass
+
+    log, draw = Rendered(), DraftRenderer.frames
+
+    def frames(self, numbers, size=None):
+        for number, frame in zip(numbers, draw(self, numbers, size), strict=True):
+            log.append(number)
+            log.on_frame(number)
+            yield frame
+
+    monkeypatch.setattr(DraftRenderer, "frames", frames)
+    return log

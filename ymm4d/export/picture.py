@@ -7,12 +7,11 @@ from dataclasses import astuple
 from itertools import groupby, islice, pairwise
 
 import av
-import numpy as np
 
 from ymm4d.export.parts import Part, adopt, forget, keep, look_up, part_for, verify_failed
 from ymm4d.export.stage import Stage
 from ymm4d.faults import fault_point
-from ymm4d.media.encode import PictureCodec, encode_pictures
+from ymm4d.media.encode import PictureCodec, encode_pictures, rgb_pixels
 from ymm4d.media.measure import measure_file
 
 SEGMENT_SECONDS = 4
@@ -106,10 +105,4 @@ def _probe_frame(segment: Part) -> int:
 
 
 def _pixel_hash(frame: av.VideoFrame) -> str:
-    """Without the padding of its rows, which holds anything."""
-    pixels = hashlib.sha256()
-    depth = 1 if frame.format.is_planar else frame.format.padded_bits_per_pixel // 8
-    for plane in frame.planes:
-        rows = np.frombuffer(plane, np.uint8, plane.height * plane.line_size).reshape(plane.height, -1)
-        pixels.update(rows[:, : plane.width * depth].tobytes())
-    return pixels.hexdigest()
+    return hashlib.sha256(rgb_pixels(frame).tobytes()).hexdigest()

@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw, ImageFont, ImageStat
 
 from ymm4d.export.stage import Stage
 from ymm4d.export.upload_texts import clock
-from ymm4d.media.encode import as_rgb
+from ymm4d.media.encode import rgb_pixels
 from ymm4d.timeline.snapshot import VideoInfo
 
 # For all of a reply's pictures. In base64, and with the text twice as escaped JSON, that stays under 900 kB.
@@ -36,7 +36,7 @@ def stills(stage: Stage, numbers: Sequence[int], size: tuple[int, int]) -> Itera
     with closing(stage.renderer.frames(numbers, size)) as frames:
         for frame in frames:
             stage.tick()
-            yield Image.fromarray(as_rgb(frame).to_ndarray())
+            yield Image.fromarray(rgb_pixels(frame))
 
 
 def png_within(image: Image.Image, max_bytes: int) -> tuple[bytes, tuple[int, int]]:

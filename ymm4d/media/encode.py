@@ -11,6 +11,7 @@ import numpy as np
 from av.container import OutputContainer
 from av.video.frame import PictureType
 from av.video.reformatter import ColorPrimaries, ColorRange, Colorspace, ColorTrc, VideoReformatter
+from numpy.typing import NDArray
 
 from ymm4d.media.decode import Samples
 
@@ -62,9 +63,10 @@ def create_media(path: Path, options: dict[str, str] | None = None) -> Iterator[
         raise
 
 
-def as_rgb(frame: av.VideoFrame) -> av.VideoFrame:
+def rgb_pixels(frame: av.VideoFrame) -> NDArray[np.uint8]:
     """From a renderer's frame, whose YUV is BT.709 whether or not it says so."""
-    return VideoReformatter().reformat(frame, format="rgb24", src_colorspace=Colorspace.ITU709)
+    rgb = VideoReformatter().reformat(frame, format="rgb24", src_colorspace=Colorspace.ITU709)
+    return np.asarray(rgb.to_ndarray(), np.uint8)
 
 
 def encode_pictures(
@@ -97,7 +99,7 @@ def _as_yuv(frames: Iterable[av.VideoFrame]) -> Iterator[av.VideoFrame]:
             last = converted = frame
             if frame.width % 2 or frame.height % 2:
                 margins = ((0, frame.height % 2), (0, frame.width % 2), (0, 0))
-                converted = av.VideoFrame.from_ndarray(np.pad(as_rgb(frame).to_ndarray(), margins, "edge"), "rgb24")
+                converted = av.VideoFrame.from_ndarray(np.pad(rgb_pixels(frame), margins, "edge"), "rgb24")
             if converted.format.name != "yuv420p":
                 converted = reformatter.reformat(
                     converted, format="yuv420p", dst_colorspace=Colorspace.ITU709, dst_color_range=ColorRange.MPEG

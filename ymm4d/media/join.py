@@ -14,7 +14,6 @@ from typing import Any
 import av
 from av.bitstream import BitStreamFilterContext
 from av.container import InputContainer
-from av.stream import Stream
 
 from ymm4d.errors import Ymm4dError
 from ymm4d.media.encode import container_options, create_media
@@ -79,7 +78,7 @@ def _time(timed: tuple[float, object]) -> float:
     return timed[0]
 
 
-def _picture_packets(parts: Sequence[Path], target: Stream, fps: int, reorder_delay: int) -> Timed:
+def _picture_packets(parts: Sequence[Path], target: av.VideoStream, fps: int, reorder_delay: int) -> Timed:
     number, time_base = 0, Fraction(1, fps)
     headers = set()
     for part in parts:
@@ -107,7 +106,7 @@ def _filtered(packets: Timed, bitstream_filter: BitStreamFilterContext) -> Timed
                 yield seconds, filtered
 
 
-def _sound_packets(container: InputContainer, target: Stream) -> Timed:
+def _sound_packets(container: InputContainer, target: av.AudioStream) -> Timed:
     source = container.streams.audio[0]
     seconds_per_tick = float(source.time_base or 0)
     for packet in container.demux(source):

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from tests.support import judges
 from tests.support.editors import add
@@ -61,8 +62,6 @@ async def test_colours_are_tagged_and_true_at_even_and_odd_sizes(call, service, 
 
 
 async def test_better_presets_are_nearer_the_source(call, editor, tmp_path):
-    from PIL import Image
-
     noise = np.random.default_rng(0).integers(110, 130, (180, 320, 1), np.uint8).repeat(3, axis=2)
     Image.fromarray(noise).save(tmp_path / "noise.png")
     await add(editor, "ImageItem", tmp_path / "noise.png", Length=2)

@@ -96,12 +96,11 @@ class Fingerprints:
     @cached_property
     def _nested_scenes(self) -> str:
         """All of them, as they may hold one another."""
-        return digest(
-            [
-                [scene.pin.timeline_id, scene.length, scene.settings, list(map(self._content, scene.in_order))]
-                for scene in self._scenes
-            ]
-        )
+        items = [
+            [self._content(each), each.data.get("VoiceCache")] for scene in self._scenes for each in scene.in_order
+        ]
+        outlines = [[scene.pin.timeline_id, scene.length, scene.settings, len(scene.items)] for scene in self._scenes]
+        return digest([outlines, items])
 
     def _files_in(self, data: Json) -> dict[str, list[int] | None]:
         names = [text for text in _texts(data) if os.path.isabs(text)]  # noqa: PTH117 - many times as fast.

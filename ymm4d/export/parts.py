@@ -77,6 +77,7 @@ async def adopt(stage: Stage, part: Part, record: Record) -> None:
 def forget(part: Part) -> None:
     """Comes before writing a part: an old record must not vouch for what is not yet checked."""
     _record_path(part).unlink(missing_ok=True)
+    part.path.unlink(missing_ok=True)
 
 
 async def keep(stage: Stage, part: Part, probe: str, measurements: Measurements, notes: Json | None = None) -> None:

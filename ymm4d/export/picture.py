@@ -73,6 +73,8 @@ class PictureTrack:
         def write(segment: Part) -> None:
             forget(segment)
             encode_pictures(segment.path, watched(segment), self._size, stage.video.fps, self._codec, stage.tick)
+            if not segment.path.exists():
+                raise verify_failed(f"the renderer gave no frames from frame {segment.frames.start}")
 
         async def encode(segment: Part) -> None:
             await stage.job.in_thread(write, segment)

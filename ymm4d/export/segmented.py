@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ymm4d.export.delivery import Expected, Written, check_free_space, check_not_a_source, deliver
+from ymm4d.export.fingerprints import Fingerprints
 from ymm4d.export.formats import Encoding
-from ymm4d.export.parts import Part, verify_failed
+from ymm4d.export.parts import Part, forget, verify_failed
 from ymm4d.export.picture import PictureTrack
 from ymm4d.export.sound import SoundTrack, sample_count
 from ymm4d.export.stage import Stage, TimelineMoved, frames_of, on_stage
@@ -87,14 +88,7 @@ class _Export:
             *([picture.render_missing(self._note_frame)] if picture else []),
         )
         self._provenance = await stage.provenance(self._frames)
-        # Media files change without any edit.
-        now = await stage.fresh_fingerprints()
-
-        def is_current() -> bool:
-            pictures = all(now.picture(segment.frames) == segment.fingerprint for segment in self._segments)
-            return pictures and now.sound(self._frames) == self._sound.part.fingerprint
-
-        if not await stage.job.in_thread(is_current):
+        if await stage.job.in_thread(self._drop_outdated, await stage.fresh_fingerprints()):
             raise TimelineMoved
 
     def join(self, aside: Path) -> Written:
@@ -118,6 +112,16 @@ class _Export:
     @property
     def _parts(self) -> list[Part]:
         return [*self._segments, self._sound.part]
+
+    def _drop_outdated(self, now: Fingerprints) -> bool:
+        """Media files change without any edit, and a part that was rendered meanwhile may show either."""
+        outdated = [segment for segment in self._segments if now.picture(segment.frames) != segment.fingerprint]
+        if now.sound(self._frames) != self._sound.part.fingerprint:
+            outdated.append(self._sound.part)
+        for part in outdated:
+            if not part.reused:
+                forget(part)
+        return bool(outdated)
 
     def _result(self) -> Json:
         record, target = self._sound.part.record, self._order.loudness_lufs

@@ -18,7 +18,7 @@ from ymm4d.service import Service
 from ymm4d.timeline.snapshot import VideoInfo
 
 VIDEO = VideoInfo(30, 1920, 1080)
-EXPORT_SECONDS, WATCH_SECONDS, LINE_SECONDS = 10, 30, 5
+EXPORT_SECONDS, WATCH_SECONDS, LINE_SECONDS = 8, 30, 5
 LINE = "今日は動画の作り方を、ゆっくり解説していくよ。"
 
 
@@ -76,6 +76,7 @@ def main() -> None:
         seconds = side_by_side(
             {
                 "export": lambda: asyncio.run(ours(folder, "control/export", **export)),
+                "watch": lambda: asyncio.run(ours(folder, "preview/watch", duration_ms=WATCH_SECONDS * 1000)),
                 "ffmpeg": lambda: timed(lambda: reference(folder, footage)),
             },
             rounds=3,
@@ -90,6 +91,14 @@ def main() -> None:
                 f"{ratio:.2f}x",
                 "within 1.3x",
                 ratio <= 1.3,
+            ),
+            Row(
+                f"Watch {WATCH_SECONDS} s of that dialogue",
+                f"{seconds['watch']:.2f} s",
+                f"{WATCH_SECONDS} s (real time)",
+                f"{seconds['watch'] / WATCH_SECONDS:.2f}x",
+                "under 0.2x",
+                seconds["watch"] < WATCH_SECONDS / 5,
             ),
         ]
     )

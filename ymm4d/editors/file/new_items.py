@@ -160,7 +160,7 @@ def _voice_fields(text: str, character: Json) -> Json:
         "Decorations": [],
         "Hatsuon": "",
         "Pronounce": None,
-        "LipSyncFrames": None,
+        "LipSyncFrames": [],  # No saved project has null here.
         "VoiceLength": "00:00:00",
         "VoiceCache": None,
         **{key: character.get(key, default) for key, default in _VOICE_SOUND.items()},

@@ -106,6 +106,13 @@ async def test_video_time(editor, tmp_path, fields, numbers):
     assert [picture_number(each) for each in await pictures(editor, [5, 6, 7, 34, 45])] == numbers
 
 
+@pytest.mark.parametrize(("fields", "axes"), [({"IsInverted": True}, 1), ({"Rotation": 180}, (0, 1))])
+async def test_mirrored_and_turned_video_keeps_its_colours(editor, tmp_path, fields, axes):
+    await add(editor, "VideoItem", write_video(tmp_path / "a.mp4", 0.2), **fields)
+    restored = np.flip((await pictures(editor, [5]))[0], axes)
+    assert (picture_number(restored), restored[150, 200]) == (5, near((40, 90, 160)))
+
+
 async def test_variable_rate_and_rotated_video(editor, tmp_path):
     await add(editor, "VideoItem", write_video(tmp_path / "a.mp4", times=[0, 0.1, 0.5, 0.6]), Length=20)
     await add(editor, "VideoItem", write_video(tmp_path / "b.mp4", 0.1, rotation=90), Frame=20, Zoom=50)

@@ -99,12 +99,14 @@ class Placer:
             return None
         transparent = frame.format.has_palette or any(each.is_alpha for each in frame.format.components)
         too_large = math.prod(box.size) > _MAX_OVERSCAN * math.prod(self._screen)
-        if transparent or too_large or placement.degrees or min(placement.zoom_x, placement.zoom_y) < 0:
+        if transparent or too_large or placement.degrees:
             pixels = self._reformatter.reformat(frame, format="rgba", src_colorspace=_matrix(frame), threads=1)
             return self.place(Picture.centred(Image.fromarray(pixels.to_ndarray())), placement)
-        key = (frame, box.size)
+        across, down = (1 if zoom > 0 else -1 for zoom in (placement.zoom_x, placement.zoom_y))
+        key = (frame, box.size, across, down)
         if self._last is None or self._last[0] != key:
-            self._last = key, Sprite.of_frame(self._scaled(frame, box.size))
+            planes = Sprite.of_frame(self._scaled(frame, box.size)).planes
+            self._last = key, Sprite(tuple(plane[::down, ::across] for plane in planes))
         return Placed(self._last[1], box.left, box.top)
 
     def _scaled(self, frame: av.VideoFrame, size: tuple[int, int]) -> av.VideoFrame:

@@ -139,9 +139,9 @@ class Client:
         if link is None:
             return False
         _ask_to_stop(link)
-        from ymm4d.daemon.instance import wait_until_gone
+        from ymm4d.instance import wait_until_gone  # It loads a library, and stopping is rare.
 
-        wait_until_gone(self, link.daemon["pid"])
+        wait_until_gone(self.home, lambda: self.status() not in (None, link.daemon))
         return True
 
     def _start(self) -> Link:

@@ -12,10 +12,11 @@ from contextlib import suppress
 from logging.handlers import RotatingFileHandler
 
 from ymm4d import protocol
-from ymm4d.daemon.instance import sole_instance
+from ymm4d.client import Client
 from ymm4d.errors import explain
 from ymm4d.files import write_atomically
 from ymm4d.home import Home
+from ymm4d.instance import sole_instance
 
 LOG_BYTES = 2 * 2**20
 # A reply takes the GIL back from a busy worker thread many times, and each wait lasts this long (5 ms by default).
@@ -28,7 +29,7 @@ def run(home: Home, started_by: str = "hand") -> bool:
     """Serves until asked to stop. False if another daemon already does."""
     try:
         home.create()
-        with sole_instance(home) as sole:
+        with sole_instance(home, Client(home).status) as sole:
             if sole:
                 _prepare_process(home)
                 # Only now, so that those who lose the race for the lock stay cheap.

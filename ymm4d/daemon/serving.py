@@ -19,9 +19,9 @@ from ymm4d import __version__, launch, protocol
 from ymm4d.config import load_config
 from ymm4d.daemon.api import Api
 from ymm4d.daemon.guard import guard
-from ymm4d.daemon.instance import STOP_SECONDS
 from ymm4d.files import written_aside
 from ymm4d.home import Home
+from ymm4d.instance import STOP_SECONDS
 from ymm4d.jobs.job import Job, Status
 from ymm4d.service import Service
 

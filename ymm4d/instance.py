@@ -1,13 +1,12 @@
 """One daemon per home. The system frees the lock when its holder dies, so none is ever stale."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from filelock import BaseFileLock, FileLock, Timeout
 
 from ymm4d import protocol
-from ymm4d.client import Client
 from ymm4d.errors import Ymm4dError
 from ymm4d.home import Home
 
@@ -16,14 +15,13 @@ _PATIENCE_SECONDS = STOP_SECONDS + 10
 
 
 @contextmanager
-def sole_instance(home: Home) -> Iterator[bool]:
+def sole_instance(home: Home, is_served: Callable[[], object]) -> Iterator[bool]:
     """Yields False if another daemon serves the home. Waits for one that is starting or stopping."""
     lock = FileLock(protocol.lock_file(home))
-    client = Client(home)
     for _ in _tries(home):
         if _acquire(lock):
             break
-        if client.status():
+        if is_served():
             yield False
             return
     try:
@@ -33,14 +31,13 @@ def sole_instance(home: Home) -> Iterator[bool]:
         lock.release()
 
 
-def wait_until_gone(client: Client, pid: int) -> None:
-    lock = FileLock(protocol.lock_file(client.home))
-    for _ in _tries(client.home):
+def wait_until_gone(home: Home, has_successor: Callable[[], bool]) -> None:
+    lock = FileLock(protocol.lock_file(home))
+    for _ in _tries(home):
         if _acquire(lock):
             lock.release()
             return
-        successor = client.status()
-        if successor and successor["pid"] != pid:
+        if has_successor():
             return
 
 

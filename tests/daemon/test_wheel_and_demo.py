@@ -1,0 +1,42 @@
+import json
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import av
+import numpy as np
+from hatchling.builders.wheel import WheelBuilder
+
+REPOSITORY = Path(__file__).parents[2]
+
+
+def test_the_demo_runs_from_a_wheel_in_another_folder(home, tmp_path, monkeypatch):
+    [wheel] = WheelBuilder(str(REPOSITORY)).build(directory=str(tmp_path / "dist"), versions=["standard"])
+    with zipfile.ZipFile(wheel) as archive:
+        archive.extractall(tmp_path / "site")
+        names = set(archive.namelist())
+    data = ["migrations/env.py", "migrations/versions/*.py", "skills/*/*.md", "ymm4d/generated/*.json"]
+    for pattern in data:
+        paths = [path.relative_to(REPOSITORY).as_posix() for path in REPOSITORY.glob(pattern)]
+        assert paths and {f"ymm4d/{path.removeprefix('ymm4d/')}" for path in paths} <= names
+
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
+    monkeypatch.setenv("TMPDIR", str(home.root))
+    monkeypatch.delenv("YMM4D_DRAFT_VOICE")
+    folder = tmp_path / "ymm4d-demo"
+    folder.mkdir()
+    (folder / "demo.ymmp").write_bytes(b"edited by the user")
+    done = subprocess.run([sys.executable, "-m", "ymm4d", "demo"], cwd=tmp_path, capture_output=True, encoding="utf-8")
+    assert done.returncode == 0, done.stderr
+    assert "Left out" not in done.stdout and "%" in done.stderr
+    assert not list(home.root.iterdir())
+    assert (folder / "demo.ymmp").read_bytes() == b"edited by the user"
+
+    items = json.loads((folder / "demo-2.ymmp").read_bytes())["Timelines"][0]["Items"]
+    assert sum("Serif" in item for item in items) == 8
+    with av.open(folder / "demo-2.mp4") as container:
+        assert container.streams.video[0].frames == max(item["Frame"] + item["Length"] for item in items)
+        assert 20 <= container.duration / av.time_base <= 30
+        sound = np.concatenate([frame.to_ndarray() for frame in container.decode(audio=0)], axis=1)
+    assert 0.05 < np.sqrt(np.mean(sound**2)) < 0.3

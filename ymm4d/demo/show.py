@@ -1,0 +1,115 @@
+"""Runs the demo as an MCP client."""
+
+import asyncio
+import itertools
+import json
+import os
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import mcp
+import psutil
+
+from ymm4d.cli import console
+from ymm4d.cli.calling import UNFINISHED, checked
+from ymm4d.client import Client
+from ymm4d.demo import art, music, story
+from ymm4d.errors import Ymm4dError
+from ymm4d.home import Home
+
+Json = dict[str, Any]
+
+_KILL_AT_PERCENT = 45
+
+
+def make_video(folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    project, video, media = _unused_names(folder)
+    _say(1, "Drawing the pictures and composing the music")
+    media.mkdir()
+    art.draw_all(media)
+    music.compose_all(media)
+    with tempfile.TemporaryDirectory(prefix="ymm4d-demo-", ignore_cleanup_errors=True) as root:
+        daemon = Client(Home(Path(root)))
+        try:
+            asyncio.run(_direct(daemon, project, video, media))
+        finally:
+            daemon.stop()
+    print(f"\nVideo:   {video}\nProject: {project}")
+    print("Voices and picture are ymm4d's drafts. Open the project in YMM4 for the real ones.")
+
+
+def _unused_names(folder: Path) -> tuple[Path, Path, Path]:
+    """An earlier demo may have been edited since, so it is never replaced."""
+    stems = itertools.chain(["demo"], (f"demo-{number}" for number in itertools.count(2)))
+    choices = ((folder / f"{stem}.ymmp", folder / f"{stem}.mp4", folder / f"{stem}-media") for stem in stems)
+    return next(paths for paths in choices if not any(path.exists() for path in paths))
+
+
+async def _direct(daemon: Client, project: Path, video: Path, media: Path) -> None:
+    _say(2, "Starting the MCP shim and a daemon, in a home of their own")
+    environment = {**os.environ, "YMM4D_HOME": str(daemon.home.root), "YMM4D_EDITOR": "file"}
+    shim = mcp.StdioServerParameters(command=sys.executable, args=["-P", "-m", "ymm4d", "mcp"], env=environment)
+    async with mcp.Client(shim, mode="legacy") as client:
+        try:
+            return await _Director(client, daemon).make(project, video, media)
+        except Ymm4dError as error:
+            failure = error  # Raised outside, or the SDK would wrap it in exception groups.
+    raise failure
+
+
+class _Director:
+    def __init__(self, client: mcp.Client, daemon: Client) -> None:
+        self._client = client
+        self._daemon = daemon
+        self._killed = False
+
+    async def make(self, project: Path, video: Path, media: Path) -> None:
+        await self._perform("control/new", path=str(project), width=art.WIDTH, height=art.HEIGHT)
+
+        _say(3, "Voicing the lines and laying out the plan (apply_edit)")
+        applied = await self._perform("apply_edit", plan=story.plan(media), idempotency_key="demo")
+        _note(f"{applied['added']} items were placed.")
+        await self._perform("control/save")
+
+        _say(4, f"Exporting. At {_KILL_AT_PERCENT}% the daemon is killed, to show that nothing is lost")
+        exported = await self._perform("control/export", self._kill_half_way, path=str(video), loudness_lufs=-16)
+        if self._killed:
+            _note("A new daemon took over, and reused {reused} of {total} segments.".format_map(exported["segments"]))
+        _note("Verified: {width}x{height}, {duration_seconds:.1f} s, with sound.".format_map(exported))
+        for omission in exported["not_rendered"]:
+            _note(f"Left out: {json.dumps(omission, ensure_ascii=False)}")
+
+    def _kill_half_way(self, percent: float) -> None:
+        if not self._killed and _KILL_AT_PERCENT <= percent < 95 and (running := self._daemon.status()):
+            self._killed = True
+            psutil.Process(running["pid"]).kill()
+
+    async def _perform(self, action: str, watch: Callable[[float], None] | None = None, **arguments: Any) -> Json:
+        with console.ProgressBar() as bar:
+
+            async def on_progress(progress: float, total: float | None, message: str | None) -> None:
+                doing = (message or "").partition(": ")[2]
+                bar({"status": "running", "phase": "", "progress": progress, "message": doing})
+                if watch:
+                    watch(progress)
+
+            request = {"action": action, **arguments}
+            while True:
+                result = await self._client.call_tool("ymm4_interact", request, progress_callback=on_progress)
+                reply = checked(json.loads(result.content[0].model_dump()["text"]))
+                if reply["status"] not in UNFINISHED:
+                    done: Json = reply.get("result", reply)
+                    return done
+                request = {"action": "get_info/job", "job_id": reply["job_id"], "wait_seconds": 40}
+
+
+def _say(step: int, text: str) -> None:
+    print(f"{step}/4 {text}", flush=True)
+
+
+def _note(text: str) -> None:
+    print(f"    {text}", flush=True)

@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -6,13 +7,15 @@ from pathlib import Path
 
 import av
 import numpy as np
-from hatchling.builders.wheel import WheelBuilder
+import pytest
 
 REPOSITORY = Path(__file__).parents[2]
 
 
+@pytest.mark.skipif(not shutil.which("uv"), reason="uv builds the wheel")
 def test_the_demo_runs_from_a_wheel_in_another_folder(home, tmp_path, monkeypatch):
-    [wheel] = WheelBuilder(str(REPOSITORY)).build(directory=str(tmp_path / "dist"), versions=["standard"])
+    subprocess.run(["uv", "build", "--quiet", "--wheel", "--out-dir", tmp_path / "dist", REPOSITORY], check=True)
+    [wheel] = (tmp_path / "dist").glob("*.whl")
     with zipfile.ZipFile(wheel) as archive:
         archive.extractall(tmp_path / "site")
         names = set(archive.namelist())
@@ -34,7 +37,7 @@ def test_the_demo_runs_from_a_wheel_in_another_folder(home, tmp_path, monkeypatc
     assert (folder / "demo.ymmp").read_bytes() == b"edited by the user"
 
     items = json.loads((folder / "demo-2.ymmp").read_bytes())["Timelines"][0]["Items"]
-    assert sum("Serif" in item for item in items) == 8
+    assert sum("Serif" in item for item in items) == 9
     with av.open(folder / "demo-2.mp4") as container:
         assert container.streams.video[0].frames == max(item["Frame"] + item["Length"] for item in items)
         assert 20 <= container.duration / av.time_base <= 30

@@ -22,7 +22,8 @@ from ymm4d.home import Home
 
 Json = dict[str, Any]
 
-_KILL_AT_PERCENT = 45
+_KILL_AT_PERCENT = 60
+_CLOUD_DRIFT_PIXELS = 150
 
 
 def make_video(folder: Path) -> None:
@@ -73,17 +74,20 @@ class _Director:
         _say(3, "Voicing the lines and laying out the plan (apply_edit)")
         applied = await self._perform("apply_edit", plan=story.plan(media), idempotency_key="demo")
         _note(f"{applied['added']} items were placed.")
+        clouds = next(row for row in applied["details"] if row["id"] == "clouds")
+        drift = {"prop": "X", "at": clouds["length"], "value": _CLOUD_DRIFT_PIXELS}
+        await self._perform("edit_item/keyframe", item_id=clouds["item_id"], **drift)
         await self._perform("control/save")
 
         _say(4, f"Exporting. At {_KILL_AT_PERCENT}% the daemon is killed, to show that nothing is lost")
-        exported = await self._perform("control/export", self._kill_half_way, path=str(video), loudness_lufs=-16)
+        exported = await self._perform("control/export", self._kill_on_the_way, path=str(video), loudness_lufs=-16)
         if self._killed:
             _note("A new daemon took over, and reused {reused} of {total} segments.".format_map(exported["segments"]))
         _note("Verified: {width}x{height}, {duration_seconds:.1f} s, with sound.".format_map(exported))
         for omission in exported["not_rendered"]:
             _note(f"Left out: {json.dumps(omission, ensure_ascii=False)}")
 
-    def _kill_half_way(self, percent: float) -> None:
+    def _kill_on_the_way(self, percent: float) -> None:
         if not self._killed and _KILL_AT_PERCENT <= percent < 95 and (running := self._daemon.status()):
             self._killed = True
             psutil.Process(running["pid"]).kill()

@@ -8,7 +8,8 @@ from ymm4d.demo.art import MOUTH_BELOW_CENTRE
 Json = dict[str, Any]
 
 REIMU, MARISA = "ゆっくり霊夢", "ゆっくり魔理沙"
-_CAST = {REIMU: ("reimu", -466), MARISA: ("marisa", 466)}  # The picture, and its place across.
+# A character's picture, place across, and subtitle outline.
+_CAST = {REIMU: ("reimu", -466, "#8E1620"), MARISA: ("marisa", 466, "#6B4A00")}
 _CAST_Y, _CARD_Y = 78, -186
 
 
@@ -28,7 +29,12 @@ _SCENES = {
     ),
     "plan": _Scene("timeline", "台本がタイムラインに", -282, [(MARISA, "台本を渡せば、声も字幕も自動で並ぶんだぜ。")]),
     "crash": _Scene("crash", "書き出し中に止まっても", -272, [(REIMU, "でも、途中で止まったら、やり直しでしょ？")]),
-    "resume": _Scene("resume", "続きから再開", -272, [(MARISA, "続きから再開するから、安心だぜ。")]),
+    "resume": _Scene(
+        "resume",
+        "続きから再開",
+        -272,
+        [(MARISA, "続きから再開するから、安心だぜ。"), (REIMU, "それなら、長い動画も任せられるわね。")],
+    ),
     "ending": _Scene(
         "title", "ご視聴ありがとうございました", -104, [(REIMU, "それでは、"), (MARISA, "ゆっくりしていってね！")]
     ),
@@ -44,7 +50,7 @@ def plan(media: Path) -> Json:
     stage = [
         file("image", "landscape", "landscape.png", during="all"),
         file("image", "clouds", "clouds.png", during="all", y=-110),
-        *(file("image", name, f"{name}.png", during="all", x=x, y=_CAST_Y) for name, x in _CAST.values()),
+        *(file("image", name, f"{name}.png", during="all", x=x, y=_CAST_Y) for name, x, _ in _CAST.values()),
         file("bgm", "music", "music.wav", during="all", loop=True, duck=0.5, volume=30, fade_out=1),
     ]
     scenes = []
@@ -57,10 +63,12 @@ def plan(media: Path) -> Json:
         ]
         for number, (character, text) in enumerate(scene.lines):
             line = f"{name}-{number}"
-            mouth = {"x": _CAST[character][1], "y": _CAST_Y + MOUTH_BELOW_CENTRE, "loop": True, "end_offset": -12}
-            items.append({"id": line, "type": "dialogue", "character": character, "text": text, "font_size": 46})
+            _, x, outline = _CAST[character]
+            subtitle = {"font_size": 48, "outline_color": outline, "y": 338}
+            mouth = {"x": x, "y": _CAST_Y + MOUTH_BELOW_CENTRE, "loop": True, "end_offset": -12}
+            items.append({"id": line, "type": "dialogue", "character": character, "text": text, **subtitle})
             items.append(file("video", f"{line}-mouth", "mouth.gif", during=line, **mouth))
         if scenes:
             items.append(file("se", f"{name}-chime", "chime.wav", during=f"{name}-0", volume=25))
         scenes.append({"id": name, "items": items})
-    return {"scenes": scenes}
+    return {"scenes": scenes, "gap": 5}

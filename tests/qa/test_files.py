@@ -1,13 +1,16 @@
+import asyncio
 import os
 import re
 import shutil
 import subprocess
+import threading
 from fractions import Fraction
 
 import numpy as np
 import pytest
 
 from tests.support.media import numbered_picture, tone, write_picture, write_sound, write_tone, write_video
+from ymm4d.media.measure_picture import PictureMeter
 
 FRAME = 1 / 30
 SIZE = (160, 90)
@@ -129,6 +132,59 @@ async def test_a_clean_video_raises_nothing(call, tmp_path, suffix):
     expected = {"expected_width": 160, "expected_height": 90, "expected_fps": 30, "expected_duration_seconds": 1.5}
     result = await call("get_info/export_qa", path=path, require_audio=True, expected_audio_channels=2, **expected)
     assert (result["issues"], result["frameCount"], result["averageFps"]) == ([], 30, pytest.approx(29.97003))
+
+
+@pytest.mark.parametrize(
+    ("name", "conversion"),
+    [
+        ("trimmed.mp4", "-ss 0.5 -i IN -c copy"),
+        ("fragmented.mp4", "-i IN -c copy -movflags frag_keyframe+empty_moov"),
+        ("late.mkv", "-i IN -c copy -output_ts_offset 10"),
+        ("broadcast.ts", "-i IN -c copy"),
+        ("piped.wav", "-i IN -seekable 0"),
+        ("extensible.wav", "-i IN -c:a pcm_s24le"),
+    ],
+)
+async def test_what_other_programs_write_is_no_damage(call, tmp_path, name, conversion):
+    source = write_video(tmp_path / "a.mp4", 1.5, size=SIZE, sound=True)
+    judge("ffmpeg", *(source if word == "IN" else word for word in conversion.split()), tmp_path / name)
+    assert (await call("get_info/export_qa", path=tmp_path / name))["issues"] == []
+
+
+async def test_our_own_dialogue_video_is_clean_and_known_without_decoding(call, tmp_path, monkeypatch):
+    monkeypatch.delenv("YMM4D_DRAFT_VOICE")
+    await call("control/new", path=tmp_path / "a.ymmp", width=320, height=180)
+    for character, text in (
+        ("ゆっくり霊夢", "今日は動画の作り方を教えてほしいな。"),
+        ("ゆっくり魔理沙", "まかせるのぜ。"),
+    ):
+        end = (await call.service.app.snapshot()).end
+        await call("add_item/voice", character=character, text=text, frame=end + 15, layer=1 + bool(end))
+    end = (await call.service.app.snapshot()).end
+    await call("add_item/image", path=write_picture(tmp_path / "a.png"), length=end)
+    await call.result("control/export", path=tmp_path / "a.mp4")
+    known = await call("get_info/export_qa", path=tmp_path / "a.mp4", require_audio=True)
+    decoded = await call("get_info/export_qa", path=shutil.copy(tmp_path / "a.mp4", tmp_path / "b.mp4"))
+    assert (known["passed"], known["frameCount"], known["cached"], decoded["cached"]) == (True, end, True, False)
+    assert [issue["code"] for issue in known["issues"]] == ["FROZEN_VIDEO"]  # Nothing moves during the long line.
+    assert (known["issues"], known["audio"]) == (decoded["issues"], decoded["audio"])
+    assert (await call("validate", subtitle_layers=[9]))["issues"] == []
+
+
+async def test_cancelling_stops_the_decoding(call, home, faulty, monkeypatch):
+    reached, frames = threading.Event(), []
+
+    def held_until_cancelled(_, frame, seconds):
+        frames.append(frame)
+        reached.set()
+        next(iter(call.service.app.jobs.contexts.values())).stopping.wait(60)
+
+    monkeypatch.setattr(PictureMeter, "add", held_until_cancelled)
+    job = await call("get_info/export_qa", path=faulty, wait_seconds=0)
+    await asyncio.to_thread(reached.wait, 60)
+    await call.reply("control/cancel_job", job_id=job["job_id"])
+    assert (await call.reply("get_info/job", job_id=job["job_id"], wait_seconds=60))["status"] == "cancelled"
+    assert (len(frames), list(home.cache.glob("measurements/*"))) == (1, [])
 
 
 SOUND_FAULTS = [

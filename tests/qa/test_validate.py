@@ -121,6 +121,7 @@ async def test_ordinary_timelines_raise_nothing(call, tmp_path, case):
     [
         ("EXPECTED_NOT_FOUND", [caption(0, 30)], {"expected": [{"text": "ない"}]}),
         ("EXPECTED_AMBIGUOUS", [caption(0, 30), caption(30, 30)], {"expected": [{"type": "TextItem"}]}),
+        ("MEDIA_MISSING", [item("TachieItem", 0, 30, TachieItemParameter={"Body": "Q:\\立ち絵\\体.png"})], {}),
         ("SUBTITLE_CHECK_SKIPPED", [voice(0, 30, text=None)], SUBTITLES),
     ],
 )

@@ -10,6 +10,7 @@ from pydantic import AfterValidator, Field, model_validator
 
 from ymm4d.actions.catalogue import read
 from ymm4d.actions.inputs import Frame, Input, Layer, Length, PagedInput
+from ymm4d.actions.media_files import files_in_use
 from ymm4d.actions.replies import PAGE_CHARACTERS, leading, page
 from ymm4d.app import App
 from ymm4d.editors.port import Character
@@ -106,7 +107,8 @@ def as_scenes(ranges: Sequence[SceneRange]) -> list[Scene]:
 
 def timeline_issues(snapshot: Snapshot, characters: Sequence[Character], request: CriteriaInput) -> list[Json]:
     """Blocks."""
-    subject = Subject(snapshot, {each.name: each.data for each in characters}, missing_files(snapshot))
+    missing = missing_files(files_in_use(snapshot), snapshot.pin.path)
+    subject = Subject(snapshot, {each.name: each.data for each in characters}, missing)
     return validate(subject, request.criteria())
 
 

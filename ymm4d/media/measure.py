@@ -52,10 +52,15 @@ def measure_file(path: str | Path, *, picture: bool = True, on_progress: Progres
     with open_media(path) as container:
         video, audio = video_stream(container) if picture else None, audio_stream(container)
         pictures = _PicturePass(video, info) if video else None
-        sound = _SoundPass(audio, info) if audio else None
         streams = [stream for stream in (video, audio) if stream]
         damage = _Damage()
         seconds, total = 0.0, float(info.duration) or 1.0
+
+        def report() -> None:
+            if on_progress:
+                on_progress(min(1.0, seconds / total))
+
+        sound = _SoundPass(audio, info, report) if audio else None
         for packet in container.demux(streams) if streams else ():
             if packet.dts is not None:
                 seconds = max(0.0, float(packet.dts * packet.time_base - info.origin))
@@ -64,15 +69,15 @@ def measure_file(path: str | Path, *, picture: bool = True, on_progress: Progres
             except (av.InvalidDataError, av.PermissionError, av.ArgumentError, av.PatchWelcomeError):
                 damage.add(seconds)
                 continue
-            if packet.is_corrupt or any(frame.is_corrupt for frame in frames):
+            # A WAV file that was piped has no stated size, so its last packet always comes short.
+            if (packet.is_corrupt and info.container != "wav") or any(frame.is_corrupt for frame in frames):
                 damage.add(seconds)
             for frame in frames:
                 if pictures and isinstance(frame, av.VideoFrame):
                     pictures.add(frame)
                 elif sound and isinstance(frame, av.AudioFrame):
                     sound.add(frame)
-            if on_progress:
-                on_progress(min(1.0, seconds / total))
+            report()
         found = Measurements(
             picture=pictures.meter.finish() if pictures else None,
             sound=sound.finish() if sound else None,
@@ -141,13 +146,14 @@ class _PicturePass:
 class _SoundPass:
     """Measures the sound as it is played: from time 0 to its stated end, with holes as silence."""
 
-    def __init__(self, stream: av.AudioStream, info: MediaInfo) -> None:
+    def __init__(self, stream: av.AudioStream, info: MediaInfo, report: Callable[[], None]) -> None:
         assert info.audio is not None
         rate, layout = info.audio.sample_rate, stream.layout.name
         if layout.endswith("channels"):  # A plain WAV file does not say which they are.
             layout = av.AudioLayout(f"{info.audio.channels}c").name
         self._meter = SoundMeter(rate, layout)
         self._batcher = SampleBatcher(info.origin, layout, rate)
+        self._report = report
         self._position = 0
         # AAC is decoded in whole frames, the last of which runs past the end.
         self._end = round(info.audio.duration * rate) if info.container == MP4_FAMILY else None
@@ -161,9 +167,11 @@ class _SoundPass:
 
     def _measure(self, blocks: list[tuple[int, Samples]]) -> None:
         for start, block in blocks:
-            if start > self._position:
-                self._meter.add(np.broadcast_to(np.float32(0), (start - self._position, block.shape[1])))
-                self._position = start
+            while self._position < start:  # One damaged timestamp can make a hole of days.
+                silence = np.zeros((min(start - self._position, 2**16), block.shape[1]), np.float32)
+                self._meter.add(silence)
+                self._position += len(silence)
+                self._report()
             block = block[self._position - start : None if self._end is None else max(0, self._end - start)]
             self._meter.add(block)
             self._position += len(block)

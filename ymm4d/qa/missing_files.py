@@ -1,23 +1,24 @@
 """Which of a timeline's files are not there. It blocks."""
 
 import os.path
+from collections.abc import Mapping, Sequence
 from pathlib import Path, PureWindowsPath
 
-from ymm4d.timeline.snapshot import Snapshot
 from ymm4d.timeline.validation.subject import MissingFile
 
 _FOLDERS_KEPT = 4
 
 
-def missing_files(snapshot: Snapshot) -> dict[str, MissingFile]:
-    paths = {item.source_path for item in snapshot.items if item.source_path}
+def missing_files(users: Mapping[str, Sequence[str]], project: str | None) -> dict[str, MissingFile]:
+    """`users` has the ids of the items that name each path."""
     return {
         path: MissingFile(
+            item_ids=item_ids,
             foreign=PureWindowsPath(path).is_absolute() and not Path(path).is_absolute(),
-            found_at=_near_project(path, snapshot.pin.path),
+            found_at=_near_project(path, project),
         )
-        for path in paths
-        if not (Path(path).is_absolute() and _is_file(path))
+        for path, item_ids in users.items()
+        if not (Path(path).is_absolute() and _exists(path))
     }
 
 
@@ -27,8 +28,8 @@ def _near_project(path: str, project: str | None) -> str | None:
         return None
     parts = PureWindowsPath(path).parts[1:] or (path,)  # It splits at both kinds of slash.
     candidates = (str(Path(project).parent.joinpath(*parts[-count:])) for count in range(_FOLDERS_KEPT + 1, 0, -1))
-    return next(filter(_is_file, candidates), None)
+    return next(filter(_exists, candidates), None)
 
 
-def _is_file(path: str) -> bool:
-    return os.path.isfile(path)  # noqa: PTH113  Path.is_file raises for a name that is too long or forbidden.
+def _exists(path: str) -> bool:
+    return os.path.exists(path)  # noqa: PTH110  Path.exists raises for a name that is too long or forbidden.

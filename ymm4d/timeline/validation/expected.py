@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from ymm4d.timeline.issues import error
 from ymm4d.timeline.items import Item, Json
-from ymm4d.timeline.validation.fixes import about, set_values
+from ymm4d.timeline.validation.fixes import LISTED_ITEMS, about, set_values
 from ymm4d.timeline.validation.subject import Subject
 
 _FIELDS: dict[str, Callable[[Item], object]] = {
@@ -17,7 +17,6 @@ _FIELDS: dict[str, Callable[[Item], object]] = {
     "text": lambda item: item.text,
 }
 _PLACEMENT = ("frame", "layer", "length")
-_LISTED_MATCHES = 20
 
 
 def unmet_expectations(subject: Subject, selectors: Sequence[Json]) -> Iterator[Json]:
@@ -36,7 +35,7 @@ def unmet_expectations(subject: Subject, selectors: Sequence[Json]) -> Iterator[
         which = {"expected_index": index, "expected": selector}
         if len(matches) > 1:
             message = f"{len(matches)} items match. Add item_id to the selector, or delete those that are doubles."
-            details = about(matches[:_LISTED_MATCHES], matches[0].frame, matches[-1].end, None)
+            details = about(matches[:LISTED_ITEMS], matches[0].frame, matches[-1].end, None)
             yield error("EXPECTED_AMBIGUOUS", message, **which, **details)
         elif not matches:
             content = {key: value for key, value in selector.items() if key not in _PLACEMENT}

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 from ymm4d.timeline.items import Item, Json
 
+LISTED_ITEMS = 20  # For an issue that any number of items may share.
+
 
 def about(items: Sequence[Item], start: int, end: int, fix: Json | None) -> Json:
     details: Json = {"item_ids": [item.id for item in items], "frame_range": [start, end]}

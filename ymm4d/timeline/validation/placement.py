@@ -7,7 +7,7 @@ from ymm4d.timeline.issues import error, warning
 from ymm4d.timeline.items import Item, Json
 from ymm4d.timeline.spans import Coverage
 from ymm4d.timeline.times import MAX_FRAME
-from ymm4d.timeline.validation.fixes import about, delete, edit_call, set_values
+from ymm4d.timeline.validation.fixes import LISTED_ITEMS, about, delete, edit_call, set_values
 from ymm4d.timeline.validation.subject import MissingFile, Subject, is_well_placed
 
 
@@ -58,10 +58,19 @@ def items_past(subject: Subject, duration: int) -> Iterator[Json]:
 
 def missing_media(subject: Subject) -> Iterator[Json]:
     shown = {item.id for item in subject.shown}
-    for item in subject.snapshot.in_order:
-        path = item.source_path
-        if path and path in subject.missing_files:
-            yield _missing(item, path, subject.missing_files[path], item.id in shown)
+    for path, missing in subject.missing_files.items():
+        indirect = []
+        for item in map(subject.snapshot.by_id.__getitem__, missing.item_ids):
+            if item.source_path == path:
+                yield _missing(item, path, missing, item.id in shown)
+            else:
+                indirect.append(item)
+        if indirect:  # Only a warning, since such a part or effect may be switched off.
+            message = (
+                f"{len(indirect)} item(s) name a 立ち絵 part, effect file or voice that is not there. Put it back."
+            )
+            details = about(indirect[:LISTED_ITEMS], indirect[0].frame, indirect[-1].end, None)
+            yield warning("MEDIA_MISSING", message, path=path, **details)
 
 
 def _missing(item: Item, path: str, missing: MissingFile, shown: bool) -> Json:

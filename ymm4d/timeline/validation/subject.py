@@ -1,7 +1,7 @@
 """A timeline as the checks look at it."""
 
 from bisect import bisect_left
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,6 +14,7 @@ from ymm4d.timeline.times import MAX_FRAME
 
 @dataclass(frozen=True)
 class MissingFile:
+    item_ids: Sequence[str]
     foreign: bool  # A path of another system, where the file may well be.
     found_at: str | None  # A file of that name near the project.
 

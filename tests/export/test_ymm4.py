@@ -155,7 +155,7 @@ async def test_a_faulty_native_encoder_replaces_nothing(host, call, tmp_path, mo
         ("EXPORT_VERIFY_FAILED", "range of its last export", {"saved_range": (0, 4)}),
         ("EXPORT_FILE_MISSING", "no file", {"fault": "missing"}),
         ("EXPORT_FAILED", "動画の出力に失敗しました", {"fault": "error"}),
-        ("EXPORT_DIALOG_REQUIRED", "did nothing", {"fault": "hang"}),
+        ("EXPORT_STALLED", "did nothing", {"fault": "hang"}),
     ]:
         host.set_encoder(**setup)
         if setup == {"fault": "hang"}:

@@ -8,11 +8,12 @@ from pydantic import Field, model_validator
 from ymm4d.actions.catalogue import project_job, read
 from ymm4d.actions.inputs import Frame, Input, Length, NoInput
 from ymm4d.app import App
-from ymm4d.errors import Ymm4dError
+from ymm4d.errors import Ymm4dError, invalid_argument
 from ymm4d.export import stills
 from ymm4d.export.listening import PREVIEW_KIND, listen
 from ymm4d.export.stage import Stage, frames_of, on_stage
 from ymm4d.projects.session import Session
+from ymm4d.projects.stored_plans import plan_scenes
 from ymm4d.timeline.items import Json
 from ymm4d.timeline.speech import spoken_lines
 
@@ -45,6 +46,7 @@ class WatchInput(Input):
 class ContactSheetInput(Input):
     start_frame: Frame = 0
     end_frame: Length | None = Field(default=None, description="Excluded. By default the end of the last item.")
+    scene_id: str | None = Field(default=None, description="A scene of an applied plan, instead of frames.")
     each_line: bool = Field(default=False, description="One cell per spoken line, instead of evenly spaced ones.")
     count: int | None = Field(default=None, ge=1, le=_MOST_SHEET_CELLS, description="Cells: 12, or 24 lines.")
     offset: int = Field(default=0, ge=0, description="Lines to skip, with each_line.")
@@ -53,6 +55,8 @@ class ContactSheetInput(Input):
     def _check(self) -> Self:
         if self.end_frame is not None and self.end_frame <= self.start_frame:
             raise ValueError("end_frame must come after start_frame")
+        if self.scene_id is not None and (self.start_frame or self.end_frame):
+            raise ValueError("give scene_id or frames, not both")
         if self.offset and not self.each_line:
             raise ValueError("offset needs each_line:true")
         return self
@@ -126,9 +130,14 @@ async def contact_sheet(session: Session, request: ContactSheetInput) -> Json:
 
     The cheapest way to look over a video: time-labelled cells for a range, a plan's scene or each spoken line.
     """
+    span = (
+        (request.start_frame, request.end_frame)
+        if request.scene_id is None
+        else await _scene(session, request.scene_id)
+    )
 
     def work(stage: Stage) -> tuple[range, Json]:
-        frames = frames_of(stage.snapshot, request.start_frame, request.end_frame)
+        frames = frames_of(stage.snapshot, *span)
         if request.each_line:
             lines = spoken_lines(stage.snapshot, frames)
             shown = lines[request.offset : request.offset + (request.count or 2 * _SHEET_CELLS)]
@@ -168,6 +177,17 @@ async def _rendered(session: Session, work: Callable[[Stage], tuple[range, Json]
         return {**found, "total_frames": stage.snapshot.end, **await stage.provenance(frames)}
 
     return await on_stage(session, reply)
+
+
+async def _scene(session: Session, scene_id: str) -> tuple[int, int | None]:
+    scenes = await plan_scenes(session.app.documents, await session.snapshot())
+    spans = [(scene.start_frame, scene.end_frame) for scene in scenes if scene.id == scene_id]
+    if len(spans) != 1:
+        raise invalid_argument(
+            f"{len(spans)} scenes of applied plans have that scene_id. Choose one of `scenes`, or give its frames.",
+            scenes=[{"id": each.id, "start_frame": each.start_frame, "end_frame": each.end_frame} for each in scenes],
+        )
+    return spans[0]
 
 
 async def _playhead(session: Session) -> int:

@@ -18,6 +18,7 @@ from ymm4d.faults import fault_point
 from ymm4d.files import check_destination, written_aside
 from ymm4d.media.probe import probe
 from ymm4d.projects.session import Session
+from ymm4d.projects.stored_plans import plan_scenes
 from ymm4d.timeline.items import Json
 from ymm4d.timeline.snapshot import Snapshot
 from ymm4d.timeline.speech import spoken_lines
@@ -85,7 +86,8 @@ async def publish(session: Session, request: PublishInput) -> Json:
 
 async def chapters_of(session: Session, snapshot: Snapshot) -> list[Chapter]:
     """The one place that knows where chapters are kept."""
-    return []
+    scenes = await plan_scenes(session.app.documents, snapshot)
+    return [Chapter(scene.start_frame, scene.chapter) for scene in scenes if scene.chapter]
 
 
 async def _frames_in_video(session: Session, snapshot: Snapshot, request: PublishInput) -> range:

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import psutil
 
+from ymm4d.app import App
 from ymm4d.editors.file.document import as_utf8, read_project
 from ymm4d.errors import Ymm4dError
 from ymm4d.export.delivery import Expected, Written, check_free_space, check_not_a_source, deliver, remove_aside
@@ -19,6 +20,7 @@ from ymm4d.export.parts import verify_failed
 from ymm4d.export.stage import Stage, frames_of, on_stage
 from ymm4d.faults import fault_point
 from ymm4d.files import aside_path
+from ymm4d.installation import ymm4_folder
 from ymm4d.media.measure import measure_file
 from ymm4d.projects.session import Session
 from ymm4d.timeline.items import Json
@@ -55,7 +57,7 @@ async def _write(session: Session, path: Path, aside: Path) -> Written:
         await job.in_thread(check_not_a_source, stage, path)
         return stage, await job.in_thread(_copy, Path(state.pin.path), index, job.id)
 
-    program = await _program(session)
+    program = await job.in_thread(_program, session.app)
     try:
         stage, copy = await on_stage(session, copy_project)
         return await job.in_thread(_encode, stage, program, copy, aside)
@@ -73,12 +75,11 @@ def clean_up(project: str | None, job_id: str) -> None:
         remove_aside(Path(project), job_id)
 
 
-async def _program(session: Session) -> Path:
-    folder = session.app.config.ymm4.install_dir
-    details = (await session.editor.capabilities()).details
-    program = Path(folder or details.get("install_dir") or "") / "YukkuriMovieMaker.exe"
-    if not (program.is_absolute() and program.is_file()):
-        raise _unavailable(f"YukkuriMovieMaker.exe was not found. Set ymm4.install_dir in {session.app.home.config}")
+def _program(app: App) -> Path:
+    try:
+        program = ymm4_folder.locate(app.home, app.config) / ymm4_folder.PROGRAM
+    except Ymm4dError as error:
+        raise _unavailable(error.message.removesuffix(".")) from None
     # An older YMM4 would take the copy for a project to open. Settings are kept in a folder per version.
     names = [each.name for each in (program.parent / "user" / "setting").glob("*")]
     versions = [tuple(map(int, name.split("."))) for name in names if re.fullmatch(r"\d+(\.\d+)+", name)]
@@ -167,7 +168,7 @@ def _run(command: Sequence[str], still_wanted: Callable[[], None]) -> tuple[int,
                     since, before, worked = time.monotonic(), worked, _cpu_seconds(process)
                     if abs(worked - before) < _BUSY_SHARE * STALL_SECONDS:
                         raise Ymm4dError(
-                            "EXPORT_DIALOG_REQUIRED",
+                            "EXPORT_STALLED",
                             f"YMM4's encoder did nothing for {STALL_SECONDS:g} s, and may be showing a dialog. Start "
                             f"YMM4 once by hand and answer its questions. {_OTHERWISE}.",
                         )

@@ -3,6 +3,7 @@
 import shutil
 
 from tests.contract.table import Row
+from tests.support.processes import daemons_of, wait_for
 from tests.support.projects import text_item, write_items
 
 
@@ -126,7 +127,30 @@ def a_crash_while_speaking(w):
     return {"text": "やあ", "character": "ゆっくり霊夢"}
 
 
+async def an_opening_that_hangs(w):
+    w.stand_in.hold("open")
+    await w.call("control/open", **another_project(w), wait_seconds=0)
+    w.stand_in.wait_until_reached("open")
+    return {"text": "字幕"}
+
+
+def an_editor_that_stays_in_its_project(w):
+    w.stand_in.ignore_writes("ProjectFilePath")
+    return a_template(w)
+
+
+async def a_copy_that_vanished_during_a_crash(w):
+    w.daemon.client.stop()
+    wait_for(lambda: not daemons_of(w.home))
+    w.daemon.start(fault="template.saved")
+    await w.daemon.reply("create_from_template", **a_template(w))
+    w.daemon.wait_for_death()
+    (w.folder / "new.ymmp").unlink()
+    return {"job_id": (await w.call("get_info/jobs"))["jobs"][0]["job_id"], "wait_seconds": 60}
+
+
 ROWS = [
+    Row("get_info/items", code="NO_TIMELINE", project=False),
     Row("get_info/status", expect={"status": "running", "lost_edits": None}),
     Row("get_info/capabilities", expect={"api_schema_version": 1, "advanced_enabled": False}),
     Row("get_info/project", expect={"projectName": "動画", "isSaved": True, "fps": 30, "width": 320}),
@@ -169,8 +193,11 @@ ROWS = [
     ),
     Row("create_from_template", after_an_edit(a_template), code="CURRENT_PROJECT_NOT_SAVED"),
     Row("create_from_template", a_broken_template, code="TEMPLATE_OPEN_FAILED"),
+    Row("get_info/job", a_copy_that_vanished_during_a_crash, code="TEMPLATE_VERIFY_FAILED"),
     Row("create_from_template", a_template, {"projectName": "new", "verified": True}, editor="ymm4"),
+    Row("create_from_template", an_editor_that_stays_in_its_project, code="TEMPLATE_OPEN_NOT_VERIFIED", editor="ymm4"),
     Row("create_from_template", a_template_that_fails_at("save"), code="TEMPLATE_SAVE_FAILED", editor="ymm4"),
+    Row("add_item/text", an_opening_that_hangs, code="EDIT_BUSY", editor="ymm4"),
     Row("control/recover", a_crash_before_saving, lambda reply: len(reply["put_back"]) == 1, editor="ymm4"),
     Row("control/save", an_untitled_project, code="PROJECT_SAVE_REQUIRED", editor="ymm4"),
     Row("add_item/voice", a_crash_while_speaking, code="JOB_INTERRUPTED", editor="ymm4"),

@@ -17,6 +17,7 @@ class Row:
     code: str | None = None
     editor: str = "file"
     finish: bool = False
+    project: bool = True
 
     def __post_init__(self):
         assert self.expect or self.code, f"a row of {self.action} checks nothing"

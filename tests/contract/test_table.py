@@ -12,6 +12,7 @@ Each subject has a file `rows_<subject>.py` in this folder, which is found by it
 - `expect` holds fields that the reply must have, or is a function of the reply that returns true.
 - `code` is the error_code of a call that must fail. Every action needs a row without one.
 - `finish=True` waits for the job that the call returns, and judges the job instead.
+- `project=False`, on a file's first row, runs before any project is open.
 - `editor="ymm4"` runs in the stand-in (`w.stand_in`), which is started again if a row has ended it.
 
 The rows of one file and editor share a home, a shim and a daemon. Each starts in a folder of its own, with an empty,
@@ -103,13 +104,22 @@ async def test_rows(name, editor, home, tmp_path, request):
     assert not failures, "\n".join(failures)
 
 
+def ready(stand_in):
+    """Without what the row before left behind."""
+    if not stand_in.running:
+        stand_in.start()
+    stand_in.release("open")
+    stand_in.ignore_writes()
+    if stand_in.state()["dialog"]:
+        stand_in.close_dialog()
+
+
 async def run(row, world):
     world.folder.mkdir()
-    if world.stand_in and not world.stand_in.running:
-        world.stand_in.start()
     if world.stand_in:
-        world.stand_in.ignore_writes()
-    await world.call("control/new", path=world.project, width=320, height=180, force=True, editor=row.editor)
+        ready(world.stand_in)
+    if row.project:
+        await world.call("control/new", path=world.project, width=320, height=180, force=True, editor=row.editor)
     arguments = row.arguments(world) if callable(row.arguments) else row.arguments
     reply = await world.call.reply(row.action, **(await arguments if inspect.isawaitable(arguments) else arguments))
     if row.finish and reply["success"]:

@@ -48,7 +48,7 @@ async def a_deleted_picture(w):
 
 
 async def a_blurred_item(w):
-    return {"item_id": await w.add(settings={"effects": ["GaussianBlur"]})}
+    return {"item_id": await w.add(effects=["GaussianBlur"])}
 
 
 async def its_blur(w):
@@ -92,6 +92,7 @@ TWO_STEPS = [
 ROWS = [
     Row("get_info/items", with_two_items(text="二つ"), lambda reply: [i["frame"] for i in reply["items"]] == [40]),
     Row("get_info/items", {"layer": True}, code="INVALID_ARGUMENT"),
+    Row("get_info/edit_state", with_two_items(), {"item_count": 2, "bindings": [], "checkpoints": []}),
     Row("get_info/effects_list", expect=lambda reply: "GaussianBlurEffect" in [e["name"] for e in reply["effects"]]),
     Row("get_info/effect_metadata", {"name": "GaussianBlur"}, lambda reply: reply["parameters"][0]["name"] == "Blur"),
     Row("get_info/effect_metadata", {"name": "Gauss"}, code="EFFECT_NOT_FOUND"),

@@ -24,7 +24,7 @@ async def open_items(call, tmp_path, *items):
 
 
 async def test_a_subtitle_s_x_is_horizontal_in_every_action_and_saved_as_ymm4_does(call, project_in_each_editor):
-    voice = {"item_id": (await add_voice(call, settings={"x": 11}))["item_id"]}
+    voice = {"item_id": (await add_voice(call, x=11))["item_id"]}
     usual_y = next(each.data for each in await (await call.service.app.editor()).characters() if "霊夢" in each.name)[
         "Y"
     ]
@@ -42,12 +42,12 @@ async def test_a_subtitle_s_x_is_horizontal_in_every_action_and_saved_as_ymm4_do
 
 
 async def test_new_words_make_a_new_voice_and_later_items_can_follow(call, project_in_each_editor):
-    voice = await add_voice(call, settings={"speed": 120, "volume": 70})
+    voice = await add_voice(call, speed=120, volume=70)
     await add_voice(call, "つぎ", frame=voice["endFrame"])
     longer = {"item_id": voice["item_id"], "prop": "Serif", "value": "こんにちは、きょうはいいてんきですね"}
     await call.fails("OVERLAP", "edit_item/property", **longer)
     reworded = await call("edit_item/property", **longer, ripple=True)
-    fresh = await add_voice(call, longer["value"], layer=5, settings={"speed": 120})
+    fresh = await add_voice(call, longer["value"], layer=5, speed=120)
     assert reworded["length"] == fresh["length"] > voice["length"]
     assert reworded["moved"][0]["newFrame"] == reworded["endFrame"]
     first, model, _ = await saved_items(call, project_in_each_editor)
@@ -70,7 +70,7 @@ async def test_a_corrected_reading_outlasts_a_new_speed_but_not_a_new_speaker(ca
 async def test_settings_reach_the_file_and_a_cut_continues_the_recording(call, project_in_each_editor, tmp_path):
     blur = {"name": "GaussianBlur", "params": {"blur": 4}}
     settings = {"source_start": 0.5, "speed": 150, "zoom": 50, "fade_in": 0.2, "fade_out": 0.3, "effects": [blur]}
-    video = await call("add_item/video", path=write_video(tmp_path / "a.mp4", 2), frame=10, settings=settings)
+    video = await call("add_item/video", path=write_video(tmp_path / "a.mp4", 2), frame=10, **settings)
     assert video["length"] == 30
     await call("edit_item/split", item_id=video["item_id"], at_frame=20)
     halves = await saved_items(call, project_in_each_editor)

@@ -33,7 +33,7 @@ async def open_copy(call, sample, tmp_path):
 
 async def test_ducking_is_redone_from_the_first_volume_until_someone_changes_it(call, project_in_each_editor, tmp_path):
     sound = write_tone(tmp_path / "a.wav")
-    music = (await call("add_item/audio", path=sound, length=400, settings={"volume": 80, "loop": True}))["item_id"]
+    music = (await call("add_item/audio", path=sound, length=400, volume=80, loop=True))["item_id"]
     voice = await call("add_item/voice", text="こんにちは", character="霊夢", layer=1)
     duck = {"bgm_item_id": music, "duck_ratio": 0.25}
     await call("duck_bgm", **duck)
@@ -55,7 +55,7 @@ async def test_ducking_is_redone_from_the_first_volume_until_someone_changes_it(
 
 
 async def test_gestures_add_up_also_within_one_batch(call, project_in_each_editor):
-    tachie = (await call("add_item/tachie", character="霊夢", frame=10, length=200, settings={"y": 5}))["item_id"]
+    tachie = (await call("add_item/tachie", character="霊夢", frame=10, length=200, y=5))["item_id"]
     voice = await call("add_item/voice", text="わっ", character="霊夢", frame=110, layer=1)
     jump, shake = ({"action": action, "item_id": tachie} for action in ("jump_tachie", "shake_tachie"))
     await call("batch", edits=[jump, {**jump, "voice_item_id": voice["item_id"]}, {**shake, "at": 50}])

@@ -33,10 +33,9 @@ Text = Annotated[str, Field(max_length=MAX_TEXT), AfterValidator(_not_blank)]
 Expression = Annotated[str, Field(min_length=1, max_length=MAX_NAME, description="From get_info/expressions.")]
 
 
-class AddInput(EditInput):
+class AddInput(ItemSettings, EditInput):
     frame: Frame = 0
     layer: Layer = 0
-    settings: ItemSettings = Field(default_factory=ItemSettings, description="Position, volume, font and so on.")
 
 
 class RecordingInput(AddInput):
@@ -78,8 +77,8 @@ async def _placed(
         item = await asyncio.to_thread(
             (await named_expressions(session.app, session.editor, snapshot)).applied, item, expression
         )
-    effects = await read_effects(session.editor, request.settings.effect_names())
-    item = with_settings(item, request.settings, await character_of(session, item), effects)
+    effects = await read_effects(session.editor, request.effect_names())
+    item = with_settings(item, request, await character_of(session, item), effects)
     item = item.tagged(unused_tag(session, snapshot, request.frame, request.layer))
     return Proposal([Change(None, item)], result or {}, item.id, verify_code="ADD_NOT_VERIFIED")
 
@@ -90,13 +89,13 @@ async def _made(session: Session, spec: ItemSpec) -> Item:
 
 async def _recording(session: Session, snapshot: Snapshot, request: RecordingInput, spec: ItemSpec) -> Proposal:
     seconds = await asyncio.to_thread(playable_seconds, request.path, spec.type)
-    natural = source_frames(seconds, request.settings, snapshot.video.fps)
+    natural = source_frames(seconds, request, snapshot.video.fps)
     return await _placed(session, snapshot, request, await _made(session, spec), request.length or natural)
 
 
 @edit("add_item/video")
 async def add_video(session: Session, snapshot: Snapshot, request: RecordingInput) -> Proposal:
-    """`settings` holds x, y, zoom, volume, fade_in, font, effects, speed..."""
+    """A recording."""
     return await _recording(session, snapshot, request, ItemSpec("VideoItem", path=str(request.path)))
 
 
@@ -141,11 +140,11 @@ async def add_face(session: Session, snapshot: Snapshot, request: FaceInput) -> 
 async def add_voice(session: Session, snapshot: Snapshot, request: VoiceInput) -> Proposal:
     """A spoken line, at its real length.
 
-    A long subtitle is wrapped, and the config's readings apply. Position, font and fades in `settings` style the
+    A long subtitle is wrapped, and the config's readings apply. Position, font and fades style the
     subtitle, and `speed` is the speaking speed.
     """
     cast = await read_cast(session.editor, session.app.config)
-    speed = round(request.settings.speed) if request.settings.speed else None
+    speed = round(request.speed) if request.speed else None
     spec = await asyncio.to_thread(
         voice_spec, cast, request.character, request.text, snapshot.video.width, request.reading, speed
     )

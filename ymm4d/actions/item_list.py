@@ -6,6 +6,7 @@ import unicodedata
 from pydantic import Field
 
 from ymm4d.actions.catalogue import read
+from ymm4d.actions.history import checkpoint_summaries
 from ymm4d.actions.inputs import Frame, Layer, PagedInput, nearest
 from ymm4d.actions.replies import page
 from ymm4d.actions.speakers import read_cast
@@ -13,6 +14,7 @@ from ymm4d.actions.status import ITEM_TYPES
 from ymm4d.actions.targets import ItemId, Layers
 from ymm4d.app import App
 from ymm4d.errors import invalid_argument
+from ymm4d.projects.stored_plans import plan_bindings
 from ymm4d.timeline.arranging import is_locked, on_layers
 from ymm4d.timeline.items import REGENERATED_FIELDS, Item, Json
 from ymm4d.timeline.places import name_of
@@ -52,6 +54,20 @@ async def items(app: App, request: ItemsInput) -> Json:
     return await asyncio.to_thread(listed)
 
 
+@read("get_info/edit_state")
+async def edit_state(app: App, request: PagedInput) -> Json:
+    """Items, plan bindings and checkpoints."""
+    snapshot = await app.snapshot()
+    listed = await asyncio.to_thread(lambda: page("items", snapshot.in_order, request, describe_item))
+    return {
+        "scenes": [{"id": "timeline", "items": listed["items"]}],
+        "item_count": listed["count"],
+        "next_offset": listed["next_offset"],
+        "bindings": await plan_bindings(app.documents, snapshot),
+        "checkpoints": await checkpoint_summaries(app, snapshot.pin),
+    }
+
+
 def describe_item(item: Item) -> Json:
     flags = {"locked": is_locked(item), "hidden": item.data.get("IsHidden")}
     return {**item.summary(), **{name: True for name, on in flags.items() if on}}
@@ -85,7 +101,8 @@ def _type_named(snapshot: Snapshot, name: str) -> str:
     for each in known:
         if each.lower().removesuffix("item") == _TYPE_ALIASES.get(short, short):
             return each
-    raise invalid_argument(f"There is no item type {name[:80]}.{nearest(name[:80], known)}", available=known)
+    hint = nearest(f"{short[:80].capitalize()}Item", known)
+    raise invalid_argument(f"There is no item type {name[:80]}.{hint}", available=known)
 
 
 def _searchable(text: str) -> str:

@@ -1,7 +1,11 @@
 """The cast of the open project, and the voice that one of its lines needs."""
 
+from collections.abc import Sequence
+
 from ymm4d.config import Config
-from ymm4d.editors.port import Editor, VoiceSpec
+from ymm4d.editors.port import Editor, MadeVoice, VoiceSpec
+from ymm4d.errors import Interruption, Ymm4dError
+from ymm4d.projects.session import Session
 from ymm4d.timeline.cast import Cast, subtitle_columns, wrapped
 
 
@@ -23,3 +27,23 @@ def voice_spec(
     shown = wrapped(text, subtitle_columns(cast.characters[name], picture_width))
     spoken = cast.spoken(reading or text)
     return VoiceSpec(name, shown, None if spoken == shown else spoken, speed=speed)
+
+
+async def voices_until_failure(
+    session: Session, specs: Sequence[VoiceSpec]
+) -> tuple[list[MadeVoice], Ymm4dError | None]:
+    """The voices before the first that fails twice, and why that one did."""
+    made: list[MadeVoice] = []
+    # After a failure, those before it are in the journal, so asking for one at a time comes to it at once.
+    for batches in ([specs], [[spec] for spec in specs]):
+        try:
+            for batch in batches:
+                done, due = len(made), len(made) + len(batch)
+                made += await session.voices(batch, (0.9 * done / len(specs), 0.9 * due / len(specs))) if batch else []
+        except Interruption:
+            raise
+        except Ymm4dError as error:
+            failure = error
+        else:
+            return made, None
+    return made, failure

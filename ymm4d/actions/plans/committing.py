@@ -155,10 +155,9 @@ class Committer:
             for scene in self._work.wanted.plan.scenes
             if scene.id not in unfinished or scene.id == failed.scene_id
         ]
-        code = "EDIT_REQUEST_FAILED" if cause.outcome_unknown else "EDIT_PARTIAL_FAILURE"
         kept = "What was placed before it stays." if self._landed else "Nothing was edited."
         return Ymm4dError(
-            cause.code if cause.code == "VOICE_LENGTH_UNKNOWN" else code,
+            cause.code if cause.code == "VOICE_LENGTH_UNKNOWN" else "EDIT_PARTIAL_FAILURE",
             f"The plan stopped at {failed.id}: {cause.message} {kept} Send it again to go on, with revise:true if you "
             "change it.",
             retryable=cause.retryable,

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from ymm4d.actions.plans.gathering import estimates, gather, spec_of, with_blanks
 from ymm4d.actions.plans.requests import PlanRequest, Wanted
-from ymm4d.actions.speakers import read_cast
+from ymm4d.actions.speakers import read_cast, voices_until_failure
 from ymm4d.editors.port import VoiceSpec
 from ymm4d.errors import Interruption, Ymm4dError
 from ymm4d.projects.session import Session
@@ -119,21 +119,8 @@ async def voiced(session: Session, work: Work) -> Work:
     if not work.unvoiced:
         return work
     specs = await asyncio.to_thread(lambda: [_spec(work, item) for item in work.unvoiced])
-    made, failure = [], None
-    try:
-        made = await session.voices(specs)
-    except Interruption:
-        raise
-    except Ymm4dError:
-        # Those before the one at fault are journalled, so asking one by one finds it at once.
-        for item, spec in zip(work.unvoiced, specs, strict=True):
-            try:
-                made += await session.voices([spec], (done := 0.9 * len(made) / len(specs), done))
-            except Interruption:
-                raise
-            except Ymm4dError as cause:
-                failure = item, cause
-                break
+    made, cause = await voices_until_failure(session, specs)
+    failure = (work.unvoiced[len(made)], cause) if cause else None
     voices = {item.id: Voice(each.item, each.length_source) for item, each in zip(work.unvoiced, made, strict=False)}
     materials = replace(work.materials, voices={**work.materials.voices, **voices})
     revision = await asyncio.to_thread(revise, work.wanted.plan, work.binding, materials, work.policy)

@@ -1,0 +1,194 @@
+"""Script files as people save them."""
+
+import csv
+import datetime
+import io
+
+import openpyxl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from ymm4d.errors import Ymm4dError
+from ymm4d.scripts.reading import MAX_BYTES, read_script
+
+NAMES = ("霊夢", "魔理沙")
+TWO = [("霊夢", "こんにちは"), ("魔理沙", "やあ、元気だぜ～")]
+
+
+def read(folder, name, content, **options):
+    (path := folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+    return read_script(path, NAMES.__contains__, **options)
+
+
+def said(script):
+    return [(line.speaker, line.text) for line in script.lines]
+
+
+def workbook(sheets, change=None):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    if change:
+        change(book.worksheets[0])
+    book.save(saved := io.BytesIO())
+    return saved.getvalue()
+
+
+FORMS = [
+    ("a.csv", "霊夢,こんにちは\n魔理沙,やあ、元気だぜ～\n"),
+    ("a.csv", '# 台本\n"霊夢", "こんにちは"\n\n,\n魔理沙 , やあ、元気だぜ～,,\n霊夢\n\n'),
+    ("a.csv", "こんにちは,霊夢\nやあ、元気だぜ～,魔理沙"),
+    ("a.csv", "sep=;\n霊夢;こんにちは\n魔理沙;やあ、元気だぜ～"),
+    ("a.CSV", "第1回,,\n\n#,セリフ,キャラ,画像\n1,こんにちは,霊夢,a.png\n2,やあ、元気だぜ～,魔理沙,\n"),
+    ("a.csv", "line,Character,Dialogue\n1,霊夢,こんにちは\nline,Character,Dialogue\n2,魔理沙,やあ、元気だぜ～"),
+    ("a.csv", ",虹の話,\n,霊夢,こんにちは\n,魔理沙,やあ、元気だぜ～"),
+    ("a.tsv", "霊夢\tこんにちは\n魔理沙\tやあ、元気だぜ～"),
+    ("a.txt", '霊夢\tこんにちは\n魔理沙\t"やあ、元気だぜ～"\n'),
+    ("a.txt", "霊夢「こんにちは」\n\n# 休憩\n　魔理沙　「やあ、元気だぜ～」 \n"),
+    ("a.md", "---\ntitle: 虹\n---\n# 導入\n霊夢: こんにちは\n---\n魔理沙：「やあ、元気だぜ～」"),
+    ("a.txt", "---\n霊夢：こんにちは\n---\n魔理沙『\nやあ、元気だぜ～\n』"),
+    (
+        "a.srt",
+        "1\n00:00:01,000 --> 00:00:02,000\n>> 霊夢: <i>こんにちは</i>\n\n"
+        "2\n00:00:02.5 --> 00:00:04,000\n>>魔理沙：やあ、元気だぜ～\n",
+    ),
+]
+
+
+@pytest.mark.parametrize(("name", "text"), FORMS)
+def test_every_form_in_every_encoding(tmp_path, name, text):
+    for encoding in ("utf-8", "utf-8-sig", "cp932", "utf-16"):
+        for ending in ("\n", "\r\n", "\r"):
+            assert said(read(tmp_path, name, text.replace("\n", ending).encode(encoding))) == TWO, encoding
+    assert said(read(tmp_path, name, f"\ufeff{text}".encode("utf-16-be"))) == TWO
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "serifs"),
+    [
+        ("a.csv", '霊夢,"一, ""二""\n三"\n霊夢,上\\n下\n霊夢,C:\\new', ['一, "二"\n三', "上\n下", "C:\\new"]),
+        ("a.csv", "霊夢,𠮷野家😀\n霊夢,007\n霊夢,#1だ\n霊夢,「あ」", ["𠮷野家😀", "007", "#1だ", "「あ」"]),
+        (
+            "a.txt",
+            "霊夢「上\n下」\u2028霊夢「「あ」と\\「い」\n霊夢「1,000円: 安い」",
+            ["上\n下", "「あ」と「い", "1,000円: 安い"],
+        ),
+        ("a.txt", "霊夢『一\n二』\n霊夢: 「あ」と「い」\n霊夢:10:30だ", ["一", "二", "「あ」と「い」", "10:30だ"]),
+        ("a.txt", "霊夢「か\u3099」", ["が"]),
+        ("a.srt", "1\n0:00:01,0 --> 0:00:02,0\n42\n\n2\n0:00:02,0 --> 0:00:03,0\n上\n下\n", ["42", "上\n下"]),
+    ],
+)
+def test_serifs_are_kept_as_written(tmp_path, name, text, serifs):
+    assert [line.text for line in read(tmp_path, name, text).lines] == serifs
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "line", "cause"),
+    [
+        ("a.csv", "霊夢,あ\n魔理沙,1,000円だぜ", 2, "cell too many"),
+        ("a.csv", "キャラ,セリフ\n霊夢,あ,い", 2, "cell too many"),
+        ("a.csv", '霊夢,"上\n下"\n魔理沙,"あ\n霊夢,い', 3, "quote"),
+        ("a.csv", "霊夢,あ\n,い", 2, "names no speaker"),
+        ("a.csv", "霊夢,あ\n魔理沙，い\n霊夢,う", 2, "no serif"),
+        ("a.csv", "魔理沙，い\n霊夢,う", 1, "above the table"),
+        ("a.csv", "霊夢,あ\n霊夢,#NAME?", 2, "formula"),
+        ("a.csv", "キャラ,セリフ,台詞\n霊夢,あ,い", 1, "both"),
+        ("a.csv", "キャラ,セリフ,レイヤー\n霊夢,あ,上", 2, "whole number"),
+        ("a.txt", "霊夢「あ」\n魔理沙「い\n霊夢「う」」", 2, "never closed"),
+        ("a.txt", "霊夢「あ」魔理沙「い」", 1, "goes on after"),
+        ("a.txt", "霊夢: あ\nつづき", 2, "names no speaker"),
+        ("a.txt", "霊夢「あ」\n\0", 2, "control character"),
+        ("a.txt", "霊夢「あ」\n" * 5001, 5001, "limit"),
+        ("a.srt", "1\n00:00:02,000 --> 00:00:01,000\nあ", 2, "does not end after"),
+        ("a.srt", "1\n00:00:01,000 --> 00:00:02,000\nあ\n\n2\n00:00:03 -> 00:00:04\nい", 6, "times"),
+    ],
+    ids=lambda value: str(value)[:12],
+)
+def test_what_is_ambiguous_is_refused_with_its_line(tmp_path, name, text, line, cause):
+    with pytest.raises(Ymm4dError, match=cause) as refused:
+        read(tmp_path, name, text)
+    assert (refused.value.code, refused.value.details["line"]) == ("SCRIPT_INVALID", line)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.csv", b"", "no line"),
+        ("a.csv", b"\x81\x20\x85", "not text"),
+        ("a.csv", b"a" * (MAX_BYTES + 1), "larger than"),
+        ("a.xlsx", b"PK\3\4", "not a workbook"),
+    ],
+    ids=["empty", "binary", "large", "damaged"],
+)
+def test_what_is_no_script_is_refused(tmp_path, name, content, cause):
+    with pytest.raises(Ymm4dError, match=cause):
+        read(tmp_path, name, content)
+
+
+def test_what_is_passed_over_is_reported(tmp_path):
+    script = read(tmp_path, "a.csv", "題\nキャラ,セリフ,読み,レイヤー,画像\n霊夢,虹,にじ,3,a.png\n霊夢,,,,")
+    assert (script.skipped, script.ignored_columns) == ([1, 4], ["画像"])
+    assert (script.lines[0].reading, script.lines[0].layer) == ("にじ", 3)
+
+
+def test_a_narrator_speaks_prose(tmp_path):
+    script = read(tmp_path, "a.txt", "10:30のこと。\n彼は「やあ」と言った。\n霊夢「あ」", narrator="語り")
+    assert said(script) == [("語り", "10:30のこと。"), ("語り", "彼は「やあ」と言った。"), ("霊夢", "あ")]
+
+
+def test_workbooks(tmp_path):
+    def dress(sheet):
+        sheet.merge_cells("B3:B4")
+        sheet["C1048576"].number_format = "@"
+
+    rows = [["題"], [None, "キャラ", "セリフ", "日付"], [None, "霊夢", "上_x000D_\n下", datetime.date(2026, 1, 2)]]
+    content = workbook({"台本": [*rows, [None, None, 100]], "メモ": [["あとで"]]}, dress)
+    assert said(read(tmp_path, "a.xlsx", content)) == [("霊夢", "上\n下"), ("霊夢", "100")]
+    two = workbook({"前編": TWO[:1], "後編": TWO[1:]})
+    assert said(read(tmp_path, "a.xlsx", two, sheet="後編")) == TWO[1:]
+    with pytest.raises(Ymm4dError, match="前編, 後編"):
+        read(tmp_path, "a.xlsx", two)
+    for converted in (datetime.date(2026, 1, 2), "=A1"):
+        with pytest.raises(Ymm4dError, match="Line 3 has a formula, date"):
+            read(tmp_path, "a.xlsx", workbook({"台本": [*TWO, ["霊夢", converted]]}))
+
+
+SERIFS = (
+    st.text('あいんアソ表能虹繧縺①㈱ｱﾝ～ー、。！？「」『』,;:："#aZ1 \t', min_size=1, max_size=12)
+    .map(str.strip)
+    .filter(bool)
+)
+
+
+@settings(max_examples=300)
+@given(
+    st.lists(st.tuples(st.sampled_from(NAMES), SERIFS), min_size=1, max_size=4),
+    st.sampled_from(["utf-8", "utf-8-sig", "cp932", "utf-16"]),
+    st.sampled_from([",", "\t", "「"]),
+)
+def test_any_script_reads_back(tmp_path, lines, encoding, form):
+    text = io.StringIO()
+    if form == "「":
+        escapes = str.maketrans({"「": "\\「", "」": "\\」"})
+        text.writelines(f"{name}「{serif.translate(escapes)}」\r\n" for name, serif in lines)
+    else:
+        csv.writer(text, delimiter=form).writerows(lines)
+    assert said(read(tmp_path, "a.csv" if form == "," else "a.txt", text.getvalue().encode(encoding))) == lines
+
+
+@settings(max_examples=300)
+@given(st.sampled_from([*FORMS, ("a.xlsx", None)]), st.data())
+def test_a_damaged_file_is_read_or_refused(tmp_path, form, data):
+    content = bytearray(form[1].encode() if form[1] else workbook({"台本": TWO}))
+    for _ in range(data.draw(st.integers(1, 3))):
+        at = data.draw(st.integers(0, len(content)))
+        pieces = [b"", b"\n", b'"', b",", b"\xff", b"-->", *(each.encode() for each in "「」『：")]
+        content[at : at + data.draw(st.integers(0, 6))] = data.draw(st.sampled_from(pieces))
+    try:
+        assert all(line.text for line in read(tmp_path, form[0], bytes(content)).lines)
+    except Ymm4dError as error:
+        assert error.code == "SCRIPT_INVALID"

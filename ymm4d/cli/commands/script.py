@@ -1,0 +1,83 @@
+"""Add the lines of a script file (CSV, TSV, xlsx, text or SRT) to the open project.
+
+ymm4d script 台本.csv --dry-run
+ymm4d script 台本.xlsx --project 動画.ymmp --save
+ymm4d script 台本.txt --name Speaker_A=霊夢 --append --gap 6
+"""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+from ymm4d.cli import console
+from ymm4d.cli.calling import interact, perform
+from ymm4d.errors import invalid_argument
+
+_TEXT_COLUMNS = 60
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", type=_path)
+    parser.add_argument("--project", type=_path, help="open this .ymmp first, or start it if it does not exist")
+    parser.add_argument("--save", action="store_true", help="save the project afterwards")
+    parser.add_argument("--dry-run", action="store_true", help="show the lines with estimated lengths; add nothing")
+    parser.add_argument("--start", type=int, default=0, metavar="FRAME")
+    parser.add_argument("--gap", type=int, default=0, metavar="FRAMES", help="between lines")
+    parser.add_argument("--append", action="store_true", help="start after the lines that are there")
+    parser.add_argument("--name", action="append", default=[], metavar="NAME=CHARACTER", help="whom a name means")
+    parser.add_argument("--character", help="who speaks the lines that name no one")
+    parser.add_argument("--sheet", help="of a workbook with several scripts")
+    parser.add_argument("--json", action="store_true")
+
+
+def run(options: argparse.Namespace) -> int:
+    if malformed := [each for each in options.name if "=" not in each]:
+        raise invalid_argument(f"--name {malformed[0]} lacks its character. Write it as --name Speaker_A=霊夢.")
+    options.file.stat()  # A slip in its name must not open or start a project.
+    if options.project:
+        _open(options.project, may_create=not options.dry_run)
+    result = perform(
+        "add_script",
+        script_path=str(options.file),
+        dry_run=options.dry_run,
+        start_frame=options.start,
+        gap=options.gap,
+        append_after_existing=options.append,
+        names=dict(each.split("=", 1) for each in options.name),
+        character=options.character,
+        sheet=options.sheet,
+    )
+    saves = options.save and not options.dry_run
+    if saves:
+        perform("control/save")
+    if options.json:
+        console.print_json({**result, "saved": saves})
+    else:
+        _show(result, saves)
+    return 0
+
+
+def _path(text: str) -> Path:
+    return Path(text.strip('"')).expanduser().absolute()
+
+
+def _open(project: Path, *, may_create: bool) -> None:
+    current = interact("get_info/project").get("projectPath")
+    if not (current and Path(current).resolve() == project.resolve()):
+        perform("control/new" if may_create and not project.exists() else "control/open", path=str(project))
+
+
+def _show(result: dict[str, Any], saved: bool) -> None:
+    rows = [
+        (row["frame"], row["length"], row["layer"], row["character"] or "", console.clip(row["text"], _TEXT_COLUMNS))
+        for row in result["details"]
+    ]
+    console.print_table([("FRAME", "LENGTH", "LAYER", "CHARACTER", "TEXT"), *rows])
+    for name, label in (("skipped_lines", "Skipped lines"), ("ignored_columns", "Ignored columns")):
+        if name in result:
+            print(console.printable(f"{label}: {', '.join(map(str, result[name]))}"))
+    if result.get("estimated"):
+        print(f"{len(rows)} lines, with estimated lengths. Nothing was added.")
+    else:
+        state = "Saved." if saved else "Not saved yet: `ymm4d call control/save` saves."
+        print(f"Added {len(rows)} lines in the {result['editor']} editor. {state}")

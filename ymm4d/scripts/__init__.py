@@ -1,0 +1,1 @@
+"""Script files (台本), as people save them. Everything here blocks."""

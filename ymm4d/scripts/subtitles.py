@@ -1,0 +1,51 @@
+"""SRT and its relatives. A cue that reads `>> name: serif` is spoken, and any other is a caption."""
+
+import re
+from collections.abc import Sequence
+from fractions import Fraction
+
+from ymm4d.scripts.script import Script, ScriptLine, excerpt, refusal, tidy
+
+_TIME = r"(?:(\d{1,3}):)?([0-5]?\d):([0-5]?\d)[,.](\d{1,3})"
+TIMES = re.compile(rf"\s*{_TIME}\s*(?:-->|,)\s*{_TIME}(?!\d)")
+_MEANT_AS_TIMES = re.compile(r"\s*-?\d+:[\d:,. ]+-+>")
+_SPEAKER = re.compile(r">>\s*([^:：\n]{1,60}?)\s*[:：]\s*")
+_STYLING = re.compile(r"</?(?:[biu]|font)(?:\s[^<>]*)?>|\{\\[^{}]*\}", re.IGNORECASE)
+
+
+def read_subtitles(lines: Sequence[str], script: Script) -> None:
+    starts = [index for index, line in enumerate(lines) if TIMES.match(line) or _MEANT_AS_TIMES.match(line)]
+    for number, line in enumerate(lines[: starts[0]] if starts else lines, 1):
+        if line.strip() and not (line.strip().isdecimal() or line.startswith(("WEBVTT", "#"))):
+            raise refusal(
+                number, f"({excerpt(line)}) comes before any time. A cue is a number, its times, then its text."
+            )
+    for start, end in zip(starts, [*starts[1:], len(lines)], strict=False):
+        body = [line.strip() for line in lines[start + 1 : end]]
+        if end < len(lines) and body and body[-1].isdecimal():  # The next cue's number.
+            body.pop()
+        _add_cue(start + 1, _seconds(start + 1, lines[start]), tidy(_STYLING.sub("", "\n".join(body))), script)
+
+
+def _seconds(number: int, line: str) -> tuple[Fraction, Fraction]:
+    times = TIMES.match(line)
+    if times is None:
+        raise refusal(number, f"({excerpt(line)}) has times that are not like 00:00:01,500 --> 00:00:03,000.")
+    start, end = (
+        (int(hours or 0) * 60 + int(minutes)) * 60 + int(seconds) + Fraction(int(part), 10 ** len(part))
+        for hours, minutes, seconds, part in (times.groups()[:4], times.groups()[4:])
+    )
+    if end <= start:
+        raise refusal(number, "has a cue that does not end after it starts. Mend its times.")
+    return start, end
+
+
+def _add_cue(number: int, seconds: tuple[Fraction, Fraction], text: str, script: Script) -> None:
+    if re.search(r"\n\n\d+\n", text):
+        raise refusal(
+            number, "is followed by a cue whose times cannot be read. Write them as 00:00:01,500 --> 00:00:03,000."
+        )
+    for part in re.split(r"\n(?=>>)", text):
+        named = _SPEAKER.match(part)
+        speaker, serif = (named[1], part[named.end() :]) if named else (script.narrator, part)
+        script.add(ScriptLine(number, speaker, serif, seconds=seconds))

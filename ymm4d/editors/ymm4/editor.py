@@ -118,7 +118,8 @@ class Ymm4Editor:
         if not specs:
             return
         async with aclosing(self._link.stream("voices", {"voices": specs}, _SLOW_SECONDS)) as stream:
-            async for voices in stream:
+            async for parts in stream:
+                voices = [voice for part in parts for voice in part["voices"]]
                 await asyncio.to_thread(voice_audio.store, self._context.cache, [each["audio"] for each in voices])
                 for voice in voices:
                     yield MadeVoice(Item(voice["data"]), "synthesised")

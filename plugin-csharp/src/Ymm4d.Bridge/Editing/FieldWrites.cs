@@ -1,5 +1,6 @@
 using System.Collections.Concurrent;
 using System.Reflection;
+using System.Runtime.InteropServices;
 using System.Text.Json;
 using Ymm4d.Bridge.Host;
 
@@ -26,7 +27,7 @@ internal sealed class FieldWrites(Ymm4 host, HostJson json)
         var writes = new List<Write>();
         foreach (var (name, value) in wanted)
         {
-            if (current.TryGetValue(name, out var old) && JsonElement.DeepEquals(old, value))
+            if (current.TryGetValue(name, out var old) && IsSame(old, value))
             {
                 continue;
             }
@@ -59,6 +60,9 @@ internal sealed class FieldWrites(Ymm4 host, HostJson json)
 
         return writes;
     }
+
+    private static bool IsSame(JsonElement first, JsonElement second) =>
+        JsonMarshal.GetRawUtf8Value(first).SequenceEqual(JsonMarshal.GetRawUtf8Value(second)) || JsonElement.DeepEquals(first, second);
 
     /// <summary>The values that need no help from YMM4's serialiser, which would have to build a whole item.</summary>
     private static object? Plain(JsonElement value, Type type) => value.ValueKind switch

@@ -1,6 +1,7 @@
 using System.ComponentModel;
 using System.Diagnostics;
 using System.Globalization;
+using System.Threading.Channels;
 using Ymm4d.Bridge.Host;
 using Ymm4d.Bridge.Http;
 using Ymm4d.Bridge.Project;
@@ -17,26 +18,36 @@ internal sealed class Synthesiser(Workspace workspace)
     private static readonly TimeSpan LongestWaitForTurn = TimeSpan.FromSeconds(120);
     private static readonly TimeSpan LongestWaitForSound = TimeSpan.FromSeconds(20);
 
+    // Voices from a fast engine go out together, which saves both sides a wake-up for each.
+    private static readonly TimeSpan Gathering = TimeSpan.FromMilliseconds(10);
+
     private readonly Ymm4.VoiceMembers voice = workspace.Host.Voice;
     private readonly SemaphoreSlim turn = new(1);
 
-    /// <summary>Streams each voice as soon as it is made, and stops when the daemon no longer reads.</summary>
+    /// <summary>Streams the voices as they are made, and stops when the daemon no longer reads.</summary>
     public async Task<object?> StreamAsync(VoicesRequest request, Exchange exchange)
     {
         workspace.Host.Table.Require(Feature.Voices, Feature.Characters, Feature.Editing);
-        var sending = Task.CompletedTask;
+        var made = Channel.CreateUnbounded<object>();
+        var making = workspace.WithProjectAsync(open => MakeAllAsync(open, request.Voices, made.Writer));
+        _ = making.ContinueWith(done => made.Writer.TryComplete(done.Exception?.InnerException), TaskScheduler.Default);
         try
         {
-            foreach (var spec in request.Voices)
+            while (await made.Reader.WaitToReadAsync())
             {
-                var (text, audio) = await workspace.WithProjectAsync(open => MakeAsync(open, spec));
-                await sending;
-                sending = Task.Run(() => exchange.SendJsonAsync(new { Data = text.Json, Audio = audio }));
+                var voices = new List<object>();
+                while (made.Reader.TryRead(out var one))
+                {
+                    voices.Add(one);
+                }
+
+                await exchange.SendJsonAsync(new { voices });
+                await Task.WhenAny(making, Task.Delay(Gathering));
             }
         }
         finally
         {
-            await sending;
+            made.Writer.TryComplete();
         }
 
         return null;
@@ -68,17 +79,38 @@ internal sealed class Synthesiser(Workspace workspace)
 
     private bool HasLength(object item) => voice.Length.Get<TimeSpan>(item) > TimeSpan.Zero;
 
-    private async Task<(ItemText Text, byte[]? Audio)> MakeAsync(Epoch open, VoiceSpec spec)
+    private async Task<bool> MakeAllAsync(Epoch open, VoiceSpec[] specs, ChannelWriter<object> made)
+    {
+        // Lengths are in this timeline's frames, whatever YMM4 shows by the end.
+        var video = open.Timeline(null).VideoInfo;
+        foreach (var spec in specs)
+        {
+            if (open.HasEnded)
+            {
+                throw BridgeException.Busy("it changed projects while voices were made");
+            }
+
+            if (!made.TryWrite(await MakeAsync(open, video, spec)))
+            {
+                return false;
+            }
+
+            await workspace.Ui.BreatheAsync();
+        }
+
+        return true;
+    }
+
+    private async Task<object> MakeAsync(Epoch open, object video, VoiceSpec spec)
     {
         var host = workspace.Host;
         var item = new Cast(host, open).NewItem(voice.Type.Name, spec.Character)!;
-        var video = open.Timeline(null).VideoInfo;
         await SpeakAsync(item, () => EditAsync(open, item, spec), () => HasLength(item));
         host.Item.SetFps.Call(item, host.Timeline.Fps.Get(video));
         voice.ResetLength.Call(null, item, video, false);
         var text = open.Describe(item);
         open.Voices.Add(new(item, text.Fields()));
-        return (text, text.AudioReference is { } reference ? open.Audio[reference] : null);
+        return new { Data = text.Json, Audio = text.AudioReference is { } reference ? open.Audio[reference] : null };
     }
 
     /// <summary>The steps of YMM4's own script editor. Ending the edit synthesises.</summary>

@@ -61,6 +61,8 @@ internal sealed class Epoch : IDisposable
 
     public long Counter => Interlocked.Read(ref counter);
 
+    public bool HasEnded { get; private set; }
+
     public long SavedCounter { get; private set; }
 
     /// <summary>The daemon forgets its edits once told that they are saved, so YMM4's flag alone is not trusted.</summary>
@@ -213,6 +215,7 @@ internal sealed class Epoch : IDisposable
 
     public void Dispose()
     {
+        HasEnded = true;
         subscriptions.Dispose();
         Array.ForEach(timelines, timeline => timeline.Dispose());
     }

@@ -1,0 +1,52 @@
+"""Commands, selection, reflection and the self-test."""
+
+import asyncio
+import json
+
+from tests.contract.table import Row
+
+ENVIRONMENT = {"YMM4_ENABLE_ADVANCED": "1"}
+
+LENGTH = {"target": "Project", "path": "Timeline.Items[0].Length"}
+
+
+def after(*actions, **arguments):
+    """A call that follows the addition of a text and then these actions."""
+
+    async def prepared(w):
+        await w.add()
+        for action in actions:
+            await w.call(action)
+        return arguments
+
+    return prepared
+
+
+async def once_the_panel_allows_it(w):
+    w.stand_in.stop()
+    await asyncio.to_thread(w.stand_in.start, w.project, allow_advanced=True)
+    return {"path": "IsSaved"}
+
+
+def in_ymm4(action, arguments=None, **outcome):
+    return Row(action, arguments or {}, editor="ymm4", **outcome)
+
+
+ROWS = [
+    Row("control/undo", after(), expect={"command": "undo"}),
+    Row("control/redo", after("control/undo"), expect={"command": "redo"}),
+    Row("control/play", code="COMMAND_UNAVAILABLE"),
+    Row("edit_item/select", after(layer=0), expect={"changed": 1}),
+    Row("get_info/selection", after(), expect={"selectedCount": 0, "items": []}),
+    in_ymm4("control/play", expect={"command": "play"}),
+    in_ymm4("control/stop", expect={"command": "stop"}),
+    in_ymm4("get_info/commands", expect=lambda reply: "canExecuteNow" in json.dumps(reply["targets"])),
+    in_ymm4("control/selftest", expect={"passed": True}),
+    in_ymm4("advanced/get", code="ADVANCED_DISABLED"),
+    in_ymm4("advanced/get", once_the_panel_allows_it, expect={"value": True}),
+    in_ymm4("advanced/inspect", {"target": "Player"}, expect=lambda reply: "StopAsync()" in reply["methods"]),
+    in_ymm4("advanced/list_commands", expect=lambda reply: reply["targets"][0]["target"] == "Main"),
+    in_ymm4("advanced/set", after(**LENGTH, value=45), expect={"verified": True, "value": 45}),
+    in_ymm4("advanced/invoke", {"target": "Player", "method": "SeekAsync", "args": [3]}, expect={"result": None}),
+    in_ymm4("advanced/command", after(name="Undo"), expect={"command": "Undo"}),
+]

@@ -1,0 +1,56 @@
+"""Tries the plugin against the YMM4 that is running."""
+
+import platform
+import secrets
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field
+
+from ymm4d import __version__
+from ymm4d.actions.catalogue import job
+from ymm4d.actions.inputs import Input
+from ymm4d.app import App
+from ymm4d.editors.ymm4.selftest import SelfTest
+from ymm4d.errors import Ymm4dError
+from ymm4d.jobs.context import JobContext
+from ymm4d.timeline.items import Json
+
+
+class SelfTestInput(Input):
+    editor: Literal["ymm4"] = "ymm4"
+    character: str | None = Field(default=None, description="Who speaks. By default one with a local voice engine.")
+
+
+@job("control/selftest", switches=True)
+async def selftest(app: App, context: JobContext, request: SelfTestInput) -> Json:
+    """Try every plugin operation on the running YMM4, in a scratch project.
+
+    It refuses while the open project has unsaved edits, and opens that project again afterwards. The result
+    holds no paths, so it can go into a bug report.
+    """
+    editor, scratch = await app.editor(request.editor), app.home.root / "selftest"
+    state = await editor.status()
+    in_scratch = state is not None and state.pin.path is not None and Path(state.pin.path).is_relative_to(scratch)
+    # Only a run that was cut off may drop what is in its own scratch project.
+    if state and state.unsaved is not False and not (in_scratch and "project" in context.steps):
+        raise Ymm4dError("UNSAVED_CHANGES", "YMM4 has unsaved edits, and the test opens a project. Save them first.")
+    if "project" not in context.steps:
+        await context.record("project", {"path": state and state.pin.path})
+    found = await editor.capabilities()
+    test, checks = SelfTest(editor, scratch / secrets.token_hex(4), request.character), []
+    try:
+        async for row in test.run():
+            checks.append(row)
+            context.report(len(checks) / len(test.checks), "selftest", row["check"])
+    finally:
+        checks.append(await test.go_back(context.steps["project"]["path"]))
+    return {
+        "passed": all(row["status"] != "failed" for row in checks),
+        "ymm4d_version": __version__,
+        "plugin_version": found.version,
+        "host_version": found.details["host_version"],
+        "system": platform.platform(),
+        "missing_optional_members": found.details["missing_optional_members"],
+        "checks": checks,
+    }

@@ -2,8 +2,10 @@
 
 import asyncio
 import json
+import threading
 
 from tests.contract.table import Row
+from tests.support.processes import wait_for
 
 ENVIRONMENT = {"YMM4_ENABLE_ADVANCED": "1"}
 
@@ -28,6 +30,21 @@ async def once_the_panel_allows_it(w):
     return {"path": "IsSaved"}
 
 
+async def while_a_person_keeps_changing_it(w):
+    """With no cache, a keyframe has the voice spoken again, and each time the person gets in meanwhile."""
+    w.stand_in.switch(VoiceCache=False)
+    item_id, spoken = await w.add("voice"), w.stand_in.passes("voice")
+    w.stand_in.slow("voice", 1)
+
+    def interfere():
+        for attempt in range(1, 6):
+            wait_for(lambda attempt=attempt: w.stand_in.passes("voice") == spoken + attempt)
+            w.stand_in.change(0, 0, Zoom=100 + attempt)
+
+    threading.Thread(target=interfere, daemon=True).start()
+    return {"item_id": item_id, "prop": "Volume", "at": 5, "value": 10}
+
+
 def in_ymm4(action, arguments=None, **outcome):
     return Row(action, arguments or {}, editor="ymm4", **outcome)
 
@@ -49,4 +66,5 @@ ROWS = [
     in_ymm4("advanced/set", after(**LENGTH, value=45), expect={"verified": True, "value": 45}),
     in_ymm4("advanced/invoke", {"target": "Player", "method": "SeekAsync", "args": [3]}, expect={"result": None}),
     in_ymm4("advanced/command", after(name="Undo"), expect={"command": "Undo"}),
+    in_ymm4("edit_item/keyframe", while_a_person_keeps_changing_it, code="TIMELINE_CHANGED"),
 ]

@@ -1,7 +1,9 @@
 """Tries the plugin against the YMM4 that is running."""
 
+import asyncio
 import platform
 import secrets
+import shutil
 from pathlib import Path
 from typing import Literal
 
@@ -37,6 +39,8 @@ async def selftest(app: App, context: JobContext, request: SelfTestInput) -> Jso
         raise Ymm4dError("UNSAVED_CHANGES", "YMM4 has unsaved edits, and the test opens a project. Save them first.")
     if "project" not in context.steps:
         await context.record("project", {"path": state and state.pin.path})
+    if not in_scratch:
+        await asyncio.to_thread(shutil.rmtree, scratch, ignore_errors=True)
     found = await editor.capabilities()
     test, checks = SelfTest(editor, scratch / secrets.token_hex(4), request.character), []
     try:

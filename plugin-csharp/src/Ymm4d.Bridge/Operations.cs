@@ -97,6 +97,7 @@ internal sealed class Operations
         BridgeServer.Version,
         Wire.Protocol,
         HostVersion = host.Version,
+        InstallDir = AppContext.BaseDirectory,
         settings().AllowAdvanced,
         Features = Enum.GetValues<Feature>().Where(host.Table.Has).Select(NameOf).ToList(),
         Missing = host.Table.Missing.Select(each => new { Member = each.Name, Feature = each.Feature is { } needs ? NameOf(needs) : null }).ToList(),

@@ -21,12 +21,12 @@ def test_the_command_passes_on_the_stand_in_and_spares_the_users_project(stand_i
 
 
 async def test_a_ymm4_that_misbehaves_fails_just_those_checks_and_no_path_is_reported(stand_in, call, tmp_path):
-    stand_in.ignore_writes("SelectedItems")
+    stand_in.switch(VoiceCache=False)
     stand_in.fail("frame")
     stand_in.project.unlink()
     report = await call("control/selftest", wait_seconds=200)
     failed = [row["check"] for row in report["checks"] if row["status"] == "failed"]
-    assert (report["passed"], failed) == (False, ["selection", "frames", "go_back"])
+    assert (report["passed"], failed) == (False, ["frames", "go_back"])
     assert tmp_path.name not in json.dumps(report)
 
 

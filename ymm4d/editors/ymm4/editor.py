@@ -78,6 +78,7 @@ class Ymm4Editor:
                 "port": self._link.locator.address().port,
                 "protocol": found["protocol"],
                 "host_version": found["host_version"],
+                "install_dir": found["install_dir"],
                 "advanced_enabled": allowed_here and found["allow_advanced"],
                 "plugin_allows_advanced": found["allow_advanced"],
                 "missing_members": [each["member"] for each in needed],

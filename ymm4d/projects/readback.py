@@ -16,7 +16,8 @@ def as_landed(edit: Edit, read_back: Sequence[Item | None], counter: int) -> Edi
     for change, actual in zip(edit.changes, read_back, strict=True):
         if change.after and actual:
             # A second holder of a tag keeps the transient id that it was addressed by.
-            actual = actual if actual.id == change.after.id else Item(actual.data, actual.handle, change.after.id)
+            if change.before and actual.id != change.after.id:
+                actual = Item(actual.data, actual.handle, change.after.id)
             if fields := fields_not_held(change, actual):
                 mismatches.append({"item_id": actual.id, "actual": {name: actual.data.get(name) for name in fields}})
         elif change.after or actual:

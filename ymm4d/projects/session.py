@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from ymm4d.app import App
 
 _COMMIT_ATTEMPTS = 5
+_VERIFY_FAILED = "EDIT_VERIFY_FAILED"
 RECOVERY_STEP = "recovery"
 
 
@@ -35,7 +36,7 @@ class Proposal:
     subject_id: str | None = None
     # By (kind, key). Stored under the project in the same transaction that records the landing.
     documents: Mapping[tuple[str, str], Json] = field(default_factory=dict)
-    verify_code: str = "EDIT_VERIFY_FAILED"  # For a read-back that differs.
+    verify_code: str = _VERIFY_FAILED  # For a read-back that differs.
 
 
 @dataclass(frozen=True)
@@ -160,6 +161,10 @@ class Session:
                 read_back = await self.editor.commit(edit.commit_id, base, changes) if changes else []
             except CommitRefused:
                 await ledger.void(edit)
+                raise
+            except Ymm4dError as error:
+                if error.code == _VERIFY_FAILED:  # The editor's own read-back failed, and it took the edit back.
+                    error.code = proposal.verify_code
                 raise
             fault_point("commit.sent")
             counter = (await self.state()).counter

@@ -27,15 +27,18 @@ SEED = int(os.environ.get("KILL_TEST_SEED", "0"))
 RANDOM_KILLS = 3 + LINES // 10  # In each of applying and exporting.
 
 # In the order in which a job passes them, so that one job meets them all.
-APPLYING = [
-    *("job.stored", "step.done:2", "step.recorded:2", "commit.journalled", "file.commit.checked"),
-    *("file.commit.logged", "commit.sent", "commit.landed", "job.done"),
-]
-SAVING = ["file.saving.logged", "file.save.written", "file.save.renamed"]
-EXPORTING = [
-    *("export.sound_written", "export.segment_written:2", "export.part_stored:2", "export.rendered"),
-    *("export.written", "export.verified", "export.renamed"),
-]
+POINTS = {
+    "apply": [
+        *("job.stored", "step.done:2", "step.recorded:2", "commit.journalled", "file.commit.checked"),
+        *("file.commit.logged", "commit.sent", "commit.landed", "job.done"),
+    ],
+    "save": ["file.saving.logged", "file.save.written", "file.save.renamed"],
+    "sound": ["export.sound_written"],  # On its own: in a video, sound and picture race.
+    "video": [
+        *("export.segment_written:2", "export.part_stored:2", "export.rendered"),
+        *("export.written", "export.verified", "export.renamed"),
+    ],
+}
 
 
 def plan_of(folder):
@@ -62,10 +65,11 @@ class Production:
     def produce(self, plan):
         project, video = self.folder / "𠮷🎉～.ymmp", self.folder / "𠮷🎉～.mp4"
         self.daemon.start()
-        self._complete("control/new", path=project, width=320, height=180, fps=15)
-        self._complete("apply_edit", plan=plan, idempotency_key="plan")
-        self._complete("control/save")
-        self._complete("control/export", path=video)
+        self._complete("new", "control/new", path=project, width=320, height=180, fps=15)
+        self._complete("apply", "apply_edit", plan=plan, idempotency_key="plan")
+        self._complete("save", "control/save")
+        self._complete("sound", "control/export", path=self.folder / "sound.wav")
+        self._complete("video", "control/export", path=video)
         self.jobs = [(job["kind"], job["status"]) for job in self.daemon.reply_now("get_info/jobs")["jobs"]]
         self.total_frames = self.daemon.reply_now("get_info/project")["total_frames"]
         # Ids and the project's own path are all that two runs may differ in.
@@ -73,24 +77,25 @@ class Production:
         self.saved = re.sub(r'("(?:ID|Remark)": ?)"[^"]*"', r"\1", saved)
         with av.open(video) as container:
             self.frames = [hash(frame.to_ndarray().tobytes()) for frame in container.decode(video=0)]
+        self.sound = (self.folder / "sound.wav").read_bytes()
         self.files = sorted(path.name for path in self.folder.iterdir() if path.is_file())
         return self
 
-    def _complete(self, action, **arguments):
+    def _complete(self, phase, action, **arguments):
         def attempt():
-            reply = self.daemon.reply_now(action, request_id=action, wait_seconds=3600, **arguments)
+            reply = self.daemon.reply_now(action, request_id=phase, wait_seconds=3600, **arguments)
             if reply.get("error_code") == "JOB_KEEPS_CRASHING":  # By design, after three kills with no progress.
                 self.daemon.reply_now("control/resume_job", job_id=reply["job_id"])
                 return attempt()
             return reply
 
-        self._disturb(action, attempt)
+        self._disturb(phase, attempt)
         if not self.daemon.alive:
             self.daemon.start()
         reply = attempt()
         assert reply.get("status") == "completed", reply
 
-    def _disturb(self, action, attempt):
+    def _disturb(self, phase, attempt):
         pass
 
 
@@ -120,8 +125,8 @@ class Disturbed(Production):
 
 
 class KilledAtEachPoint(Disturbed):
-    def _disturb(self, action, attempt):
-        for fault in {"apply_edit": APPLYING, "control/save": SAVING, "control/export": EXPORTING}.get(action, ()):
+    def _disturb(self, phase, attempt):
+        for fault in POINTS.get(phase, ()):
             if self.daemon.alive:
                 self.daemon.kill()
             self.daemon.start(fault)
@@ -135,8 +140,8 @@ class KilledAtRandom(Disturbed):
         super().__init__(daemon)
         self._chance = random.Random(SEED)
 
-    def _disturb(self, action, attempt):
-        if action not in ("apply_edit", "control/export"):
+    def _disturb(self, phase, attempt):
+        if phase not in ("apply", "video"):
             return
         # Progress is the clock, so that a busy machine cannot move every kill to the start of the job.
         for percent in sorted(self._chance.uniform(0, 95) for _ in range(RANDOM_KILLS)):
@@ -149,7 +154,7 @@ class KilledAtRandom(Disturbed):
                 self.daemon.kill()
             if call.result()["success"]:
                 return
-            self.note_death(f"{action} {percent:.0f}%")
+            self.note_death(f"{phase} {percent:.0f}%")
 
     def _progress(self):
         running = self.daemon.reply_now("get_info/jobs", limit=1)["jobs"][0]
@@ -180,7 +185,7 @@ def test_kills_change_neither_the_project_nor_the_video(produce):
         assert killed.kills and killed.made
         assert sum(name.startswith("voice ") for name in killed.steps) == LINES
         assert killed.saved == calm.saved
-        assert killed.frames == calm.frames
+        assert (killed.frames, killed.sound) == (calm.frames, calm.sound)
         assert (killed.jobs, killed.files) == (calm.jobs, calm.files)
         assert "𠮷🎉～.ymmp" in killed.daemon.log()
         assert "Traceback" not in killed.daemon.log()
@@ -190,4 +195,4 @@ def test_no_fault_point_of_jobs_commits_or_exports_is_left_out():
     package = Path(ymm4d.__file__).parent
     sources = [path for part in ("jobs", "projects", "export") for path in (package / part).glob("*.py")]
     points = {point for path in sources for point in re.findall(r'fault_point\("(.+?)"', path.read_text("utf-8"))}
-    assert points <= {fault.partition(":")[0] for fault in (*APPLYING, *EXPORTING)}
+    assert points <= {fault.partition(":")[0] for faults in POINTS.values() for fault in faults}

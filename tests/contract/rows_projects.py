@@ -134,9 +134,19 @@ async def an_opening_that_hangs(w):
     return {"text": "字幕"}
 
 
-def an_editor_that_stays_in_its_project(w):
-    w.stand_in.ignore_writes("ProjectFilePath")
-    return a_template(w)
+async def a_person_who_edits_the_template_as_it_opens(w):
+    w.stand_in.hold("open")
+    job = await w.call("create_from_template", **a_template(w), wait_seconds=0)
+    w.stand_in.wait_until_reached("open")
+    [daemon] = daemons_of(w.home)
+    daemon.suspend()
+    try:
+        w.stand_in.release("open")
+        wait_for(lambda: w.stand_in.state()["path"].endswith("other.ymmp"))
+        w.stand_in.add_text("横から", layer=5, frame=0)
+    finally:
+        daemon.resume()
+    return {"job_id": job["job_id"], "wait_seconds": 60}
 
 
 async def a_copy_that_vanished_during_a_crash(w):
@@ -195,7 +205,7 @@ ROWS = [
     Row("create_from_template", a_broken_template, code="TEMPLATE_OPEN_FAILED"),
     Row("get_info/job", a_copy_that_vanished_during_a_crash, code="TEMPLATE_VERIFY_FAILED"),
     Row("create_from_template", a_template, {"projectName": "new", "verified": True}, editor="ymm4"),
-    Row("create_from_template", an_editor_that_stays_in_its_project, code="TEMPLATE_OPEN_NOT_VERIFIED", editor="ymm4"),
+    Row("get_info/job", a_person_who_edits_the_template_as_it_opens, code="TEMPLATE_OPEN_NOT_VERIFIED", editor="ymm4"),
     Row("create_from_template", a_template_that_fails_at("save"), code="TEMPLATE_SAVE_FAILED", editor="ymm4"),
     Row("add_item/text", an_opening_that_hangs, code="EDIT_BUSY", editor="ymm4"),
     Row("control/recover", a_crash_before_saving, lambda reply: len(reply["put_back"]) == 1, editor="ymm4"),

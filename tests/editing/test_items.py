@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.media import write_picture, write_tone, write_video
-from tests.support.projects import saved_items, text_item, write_items
+from tests.support.projects import item, saved_items, text_item, write_items
 from ymm4d.timeline.animation import first_value
 
 
@@ -202,3 +202,26 @@ async def test_a_template_is_copied_and_left_as_it_was(call, project, tmp_path):
     await call("edit_item/shift", delta=7)
     assert [each["Frame"] for each in await saved_items(call, path)] == [7]
     assert template.read_bytes() == original
+
+
+async def test_a_custom_voice_keeps_its_recording_when_its_subtitle_changes(call, tmp_path):
+    recorded = {
+        "CharacterName": "ゆっくり霊夢",
+        "Serif": "やあ",
+        "Hatsuon": "C:\\声\\01.wav",
+        "VoiceLength": "00:00:02",
+    }
+    await open_items(call, tmp_path, item("VoiceItem", 0, 70, **recorded))
+    reply = await call("edit_item/property", frame=0, layer=0, prop="Serif", value="やあ！")
+    assert reply["changes"][0]["fields"] == ["Serif"]
+
+
+async def test_the_file_editor_takes_an_unlisted_word_only_if_ymm4_wrote_it_somewhere(call, tmp_path):
+    mosaics = [
+        text_item(0, 9, n, VideoEffects=[{"MosaicType": word}]) for n, word in enumerate(["Rectangle", "Circle"])
+    ]
+    await open_items(call, tmp_path, *mosaics)
+    mosaic = {"frame": 0, "layer": 0, "prop": "VideoEffects[0].MosaicType"}
+    refusal = await call.fails("INVALID_ARGUMENT", "edit_item/property", **mosaic, value="Round")
+    assert refusal["available"] == ["Circle", "Rectangle"]
+    assert (await call("edit_item/property", **mosaic, value="Circle"))["verified"]

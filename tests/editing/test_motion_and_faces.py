@@ -99,3 +99,11 @@ async def test_a_configured_face_needs_no_tachie_in_the_project(configured, call
         "EXPRESSION_UPDATE_FAILED", "set_expression", item_id=voice["item_id"], expression="typo"
     )
     assert "Eye" in refusal["available"]
+
+
+async def test_music_that_is_under_a_voice_throughout_is_not_ducked_twice(call, project, tmp_path):
+    await call("add_item/voice", text="こんにちは", character="霊夢", layer=1)
+    music = (await call("add_item/audio", path=write_tone(tmp_path / "a.wav"), length=10, volume=80))["item_id"]
+    for _ in range(2):
+        await call("duck_bgm", bgm_item_id=music, duck_ratio=0.5, dry_run=False)
+    assert await keys(call, music, "Volume") == {0: 40, 10: 40}

@@ -12,6 +12,7 @@ from ymm4d.actions.inputs import AbsolutePath, EditInput, Frame, Layer, Length
 from ymm4d.actions.media_files import playable_seconds
 from ymm4d.actions.speakers import read_cast, voice_spec
 from ymm4d.actions.targets import character_of, unused_tag
+from ymm4d.actions.vocabulary import require_loadable
 from ymm4d.actions.voicing import make_voice
 from ymm4d.editors.port import ItemSpec
 from ymm4d.projects.session import Proposal, Session
@@ -79,6 +80,8 @@ async def _placed(
         )
     effects = await read_effects(session.editor, request.effect_names())
     item = with_settings(item, request, await character_of(session, item), effects)
+    params = (value for effect in request.chosen_effects() for value in effect.params.values())
+    await require_loadable(session, snapshot, item, params)
     item = item.tagged(unused_tag(session, snapshot, request.frame, request.layer))
     return Proposal([Change(None, item)], result or {}, item.id, verify_code="ADD_NOT_VERIFIED")
 

@@ -9,6 +9,7 @@ from ymm4d.actions.catalogue import edit, read
 from ymm4d.actions.inputs import Input, PagedInput, nearest
 from ymm4d.actions.replies import page
 from ymm4d.actions.targets import EditTarget, Target, character_of
+from ymm4d.actions.vocabulary import require_loadable
 from ymm4d.app import App
 from ymm4d.editors.port import Editor
 from ymm4d.errors import Ymm4dError, invalid_argument
@@ -89,6 +90,7 @@ async def add_effect(session: Session, snapshot: Snapshot, request: AddEffectInp
     item = request.editable(snapshot)
     effect = (await read_effects(session.editor, [request.effect]))[request.effect]
     after = with_effect(item, effect, request.params, await character_of(session, item))
+    await require_loadable(session, snapshot, after, request.params.values())
     return Proposal([Change(item, after)], {"effects": describe_effects(after)}, item.id)
 
 

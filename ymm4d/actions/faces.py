@@ -8,6 +8,7 @@ from pydantic import Field, model_validator
 from ymm4d.actions.catalogue import edit, read
 from ymm4d.actions.inputs import AbsolutePath, NoInput
 from ymm4d.actions.targets import EditTarget, ItemId, PreviewedInput, Revision, at_revision, character_of, typed_item
+from ymm4d.actions.vocabulary import require_loadable
 from ymm4d.app import App
 from ymm4d.editors.port import Editor
 from ymm4d.errors import Ymm4dError
@@ -44,6 +45,7 @@ async def face_param(session: Session, snapshot: Snapshot, request: FaceParamInp
     """Set a face's parts."""
     item = request.editable(snapshot)
     after = with_face(item, request.params, await character_of(session, item), "FACE_PARAM_INVALID")
+    await require_loadable(session, snapshot, after, request.params.values())
     old = item.data[FACE] or {}
     changed = [key for key, value in after.data[FACE].items() if key != "$type" and old.get(key) != value]
     return Proposal([Change(item, after)], {"changed": changed}, item.id, verify_code="PROPERTY_VERIFY_FAILED")

@@ -7,8 +7,9 @@ from typing import Any, Self
 from pydantic import Field, model_validator
 
 from ymm4d.actions.catalogue import edit
-from ymm4d.actions.media_files import playable_seconds
+from ymm4d.actions.media_files import playable_seconds, recording_of
 from ymm4d.actions.targets import EditTarget, Layers, at_revision, character_of
+from ymm4d.actions.vocabulary import require_loadable
 from ymm4d.actions.voicing import recast, revoiced, sounding_frames, spoken_seconds
 from ymm4d.errors import invalid_argument
 from ymm4d.projects.session import Proposal, Session
@@ -55,6 +56,7 @@ async def set_property(session: Session, snapshot: Snapshot, request: PropertyIn
     if list(given) != [("IsLocked",)]:
         require_unlocked(item)
     after, result = await _with_all_that_follows(session, snapshot, item, given)
+    await require_loadable(session, snapshot, after, given.values())
     result["values"] = {name_of(after, place): shown_value(value_in(after, place)) for place in given}
     if "Remark" in result["values"]:
         result["values"]["Remark"] = after.remark
@@ -91,6 +93,8 @@ async def _with_all_that_follows(
 
 
 def _needs_new_sound(before: Item, after: Item, given: dict[Place, Any]) -> bool:
+    if recording_of(after) and recording_of(after) == recording_of(before):
+        return False  # A custom voice plays a file, whatever its subtitle says.
     changed = any(before.data.get(key) != after.data.get(key) for key in ("Serif", "Hatsuon", "CharacterName"))
     tuned = before.data.get("VoiceParameter") != after.data.get("VoiceParameter")
     return changed or tuned or (_SERIF in given and not spoken_seconds(before))

@@ -14,7 +14,7 @@ from ymm4d.actions.replies import page
 from ymm4d.app import App
 from ymm4d.errors import Ymm4dError
 from ymm4d.timeline.animation import is_animation
-from ymm4d.timeline.items import Json
+from ymm4d.timeline.items import Item, Json
 from ymm4d.timeline.snapshot import Snapshot
 from ymm4d.timeline.values import holds_path, is_absolute
 
@@ -82,12 +82,17 @@ def _describe_file(path: Path, fps: int | None) -> Json:
     }
 
 
+def recording_of(voice: Item) -> str | None:
+    """A custom voice holds its file's path where others hold their reading."""
+    reading = voice.data.get("Hatsuon") or ""
+    return reading if Path(reading).suffix and is_absolute(reading) else None
+
+
 def files_in_use(snapshot: Snapshot) -> dict[str, list[str]]:
     """The ids of the items that name each path, in their 立ち絵 parts and effects too."""
     users: dict[str, list[str]] = {}
     for item in snapshot.in_order:
-        custom_voice = item.data.get("Hatsuon") or ""
-        own = [custom_voice] if Path(custom_voice).suffix and is_absolute(custom_voice) else []
+        own = [recording] if (recording := recording_of(item)) else []
         for path in dict.fromkeys([*_paths_in(item.data), *own]):
             users.setdefault(path, []).append(item.id)
     return users

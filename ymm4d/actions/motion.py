@@ -12,7 +12,7 @@ from ymm4d.actions.targets import ItemId, ItemIds, PreviewedInput, Revision, at_
 from ymm4d.actions.voicing import spoken_seconds
 from ymm4d.errors import Ymm4dError
 from ymm4d.projects.session import Proposal, Session
-from ymm4d.timeline.animation import first_value, is_animation, is_constant
+from ymm4d.timeline.animation import first_value, is_animation, is_constant, kind_of
 from ymm4d.timeline.appearance import visible_items
 from ymm4d.timeline.arranging import require_unlocked
 from ymm4d.timeline.changes import Change
@@ -26,14 +26,15 @@ _OUR_CURVE = "motion"  # A document for each curve that we made, with the value 
 
 def _fingerprint(item: Item, prop: str) -> str:
     """Survives moving or lengthening the item, reopening it, and keyframes of other animations."""
-    curve = curve_of(item, (prop,))
-    return digest([prop, curve.kind, [(at, round(value, 4)) for at, value in curve.keys.items()]])[:32]
+    keys = [(at, round(value, 4)) for at, value in curve_of(item, (prop,)).keys.items()]
+    return digest([prop, kind_of(item.data[prop]), keys])[:32]
 
 
 async def _resting_value(session: Session, item: Item, prop: str, animated_code: str) -> float:
-    if is_constant(item.data[prop]):
-        return first_value(item.data[prop])
+    # Asked even of a constant: music that is ducked from start to end is one.
     ours = await project_document(session, _OUR_CURVE, await asyncio.to_thread(_fingerprint, item, prop))
+    if ours is None and is_constant(item.data[prop]):
+        return first_value(item.data[prop])
     if ours is None:
         raise Ymm4dError(
             animated_code,

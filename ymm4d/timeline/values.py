@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterator
 from pathlib import PurePosixPath, PureWindowsPath
 from typing import Any
 
@@ -15,7 +16,7 @@ _BLENDS = (
 )
 _ACROSS, _DOWN = ("Left", "Center", "Right"), ("Top", "Center", "Bottom")
 _WORDS = {
-    "Blend": _BLENDS.split(),
+    **{key: _BLENDS.split() for key in ("Blend", "BlendMode")},
     "BasePoint": [word for x in _ACROSS for y in _DOWN for word in (f"{x}{y}", f"V{y}{x}")],
     "Style": ["Normal", "Shadow", "ShadowLight", "Border", "BorderLight", "SharpBorder", "SharpBorderLight"],
     "WordWrap": ["NoWrap", "WholeWord", "Character"],
@@ -102,13 +103,26 @@ def _text(key: str, current: str, given: Any) -> str | None:
         return colour(text)
     if re.fullmatch(r"-?[\d.]+:\d\d:[\d.]+", current):
         return _time(text)
-    if words := _WORDS.get(key) or (_SIDES if key in ("Value", "Base") and current in _SIDES else None):
+    if words := _words_for(key, current):
         return _word(text, words)
     if "," in current and "." in current:
         raise ValueError("names a plugin's type, which only YMM4 can change")
     if current.isidentifier() and not text.isidentifier():
         raise ValueError(f"takes one of YMM4's own words, such as {current}")
     return text
+
+
+def _words_for(key: str, current: str) -> list[str] | None:
+    return _WORDS.get(key) or (_SIDES if key in ("Value", "Base") and current in _SIDES else None)
+
+
+def unlisted_words(owner: Any) -> Iterator[tuple[str, str]]:
+    """Each key and value in some JSON that looks like an enum, and whose members `converted` does not know."""
+    for key, value in owner.items() if isinstance(owner, dict) else enumerate(owner):
+        if isinstance(value, list | dict) and not is_animation(value):
+            yield from unlisted_words(value)
+        elif isinstance(key, str) and isinstance(value, str) and value.isidentifier():
+            yield from [] if key in _FREE_TEXT or _words_for(key, value) else [(key, value)]
 
 
 def _path(given: Any) -> str | None:

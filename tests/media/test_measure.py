@@ -1,3 +1,4 @@
+import os
 from itertools import pairwise
 
 import av
@@ -7,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support.media import numbered_picture, tone, write_video
+from ymm4d.errors import Ymm4dError
 from ymm4d.media.measure import measure_file, measurements_of
 from ymm4d.media.measure_picture import PictureMeter, join_pictures
 from ymm4d.media.measure_sound import measure_sound
@@ -87,3 +89,10 @@ def test_a_pass_reports_progress_and_a_stopped_one_stores_nothing(tmp_path):
         measurements_of(cache, path, on_progress=stop_halfway)
     assert shares[0] < 0.1 < 0.5 < shares[-1] < 0.6
     assert [measurements_of(cache, path)[1] for _ in range(2)] == [False, True]
+
+
+def test_a_file_that_is_still_being_written_gets_no_verdict(tmp_path):
+    path = write_video(tmp_path / "a.mp4", 0.2)
+    with pytest.raises(Ymm4dError) as caught:
+        measurements_of(Cache(tmp_path / "cache", 10**6), path, on_progress=lambda _: os.utime(path, (1, 1)))
+    assert caught.value.code == "FILE_CHANGED"

@@ -1,7 +1,8 @@
 import pytest
 
 from tests.support.media import tone, write_picture, write_sound, write_video
-from tests.support.timelines import caption, item, open_timeline, voice
+from tests.support.projects import item
+from tests.support.timelines import caption, open_timeline, voice
 from ymm4d.actions import qa_gate
 from ymm4d.config import load_config
 from ymm4d.errors import Ymm4dError

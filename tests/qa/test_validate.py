@@ -3,7 +3,8 @@ import shutil
 import pytest
 
 from tests.support.media import write_picture
-from tests.support.timelines import caption, item, open_timeline, voice
+from tests.support.projects import item
+from tests.support.timelines import caption, open_timeline, voice
 
 MOVING = {"Values": [{"Value": 900.0}, {"Value": -900.0}], "Span": 0.0, "AnimationType": "直線移動"}
 HIDDEN = {"JimakuVisibility": "Hidden"}
@@ -13,6 +14,13 @@ LONG = "とても長い字幕" * 9
 # Code, severity, items, validate's options, indexes of the items that the issue names.
 FAULTS = {
     "overlap": ("OVERLAP", "error", [caption(0, 60), caption(40, 60)], {}, [0, 1]),
+    "under a lock": (
+        "OVERLAP",
+        "error",
+        [caption(0, 60), caption(40, 60, IsLocked=True)],
+        {"include_gaps": False},
+        [0, 1],
+    ),
     "inside another": ("OVERLAP", "error", [caption(0, 90), caption(10, 20)], {}, [0, 1]),
     "gap": ("GAP", "warning", [caption(10, 30), caption(50, 30)], {}, [0, 1]),
     "nobody speaks": ("GAP", "warning", [voice(0, 30), voice(90, 30), voice(120, 30, 2)], {}, [0, 1]),
@@ -122,6 +130,8 @@ async def test_ordinary_timelines_raise_nothing(call, tmp_path, case):
         ("EXPECTED_NOT_FOUND", [caption(0, 30)], {"expected": [{"text": "ない"}]}),
         ("EXPECTED_AMBIGUOUS", [caption(0, 30), caption(30, 30)], {"expected": [{"type": "TextItem"}]}),
         ("MEDIA_MISSING", [item("TachieItem", 0, 30, TachieItemParameter={"Body": "Q:\\立ち絵\\体.png"})], {}),
+        ("EXCEEDS_DURATION", [caption(0, 60, IsLocked=True)], {"duration": 30}),
+        ("VOICES_OVERLAP", [voice(0, 60), voice(30, 60, 2, IsLocked=True)], {}),
         ("SUBTITLE_CHECK_SKIPPED", [voice(0, 30, text=None)], SUBTITLES),
     ],
 )
@@ -194,6 +204,21 @@ async def test_real_projects_have_no_error_and_turn_taking_is_no_gap(call, sampl
                 turns += 1
                 assert (first.id, second.id) not in gaps
     assert turns
+
+
+@pytest.mark.parametrize("name", ["g1-large-voices", "g1-oldest-voices", "g4-voices-tachie"])
+async def test_fixes_work_on_real_projects(call, samples, tmp_path, name):
+    async def issues():
+        return (await call("qa_gate", duration=2900, qa_history=[]))["qa"]["issues"]
+
+    await call("control/open", path=shutil.copy(samples / f"{name}.ymmp", tmp_path))
+    fixable = {issue["code"] for issue in await issues() if "suggested_fix" in issue}
+    assert len(fixable) >= 3
+    for code in sorted(fixable):
+        issue = next(issue for issue in await issues() if issue["code"] == code and "suggested_fix" in issue)
+        reply = await send(call, issue["suggested_fix"])
+        assert reply["success"], (issue, reply)
+        assert (code, issue["item_ids"]) not in [(each["code"], each["item_ids"]) for each in await issues()]
 
 
 async def test_scenes_report_items_and_holes(call, tmp_path):

@@ -2,6 +2,7 @@
 
 import json
 
+from tests.support.projects import item
 from ymm4d.config import CharacterSettings
 from ymm4d.editors.file.new_items import default_character, empty_project
 from ymm4d.timeline.animation import constant, is_animation
@@ -11,14 +12,6 @@ from ymm4d.timeline.times import format_timespan
 VIDEO = VideoInfo(30, 320, 180)
 SPEAKER = default_character("ゆっくり霊夢", CharacterSettings(), VIDEO)
 _STYLE = {key: SPEAKER[key] for key in ("X", "Y", "Zoom", "FontSize", "BasePoint", "WordWrap", "MaxWidth", "FontColor")}
-
-
-def item(kind, frame, length, layer=0, **fields):
-    return {
-        "$type": f"YukkuriMovieMaker.Project.Items.{kind}, YukkuriMovieMaker",
-        **{"Frame": frame, "Length": length, "Layer": layer, "Remark": "", "IsHidden": False},
-        **fields,
-    }
 
 
 def caption(frame, length, layer=0, text="こんにちは", **fields):

@@ -7,7 +7,7 @@ from collections.abc import Generator, Iterable, Iterator
 from contextlib import ExitStack, closing
 from fractions import Fraction
 from pathlib import Path
-from typing import Self
+from typing import Any, Self, cast
 
 import av
 import numpy as np
@@ -21,7 +21,11 @@ Samples = NDArray[np.float32]
 
 _TIMESTAMP_ROUNDING = Fraction(1, 1000)  # Matroska keeps whole milliseconds.
 _DECODE_AHEAD_SECONDS = 1
-_TURNS = {90: [("transpose", "cclock")], 180: [("hflip", None), ("vflip", None)], 270: [("transpose", "clock")]}
+_TURNS: dict[int, list[tuple[str, str | None]]] = {
+    90: [("transpose", "cclock")],
+    180: [("hflip", None), ("vflip", None)],
+    270: [("transpose", "clock")],
+}
 
 # Containers in which a seek tells exactly which sample it reached. Others are decoded from their start.
 _SAMPLE_EXACT = frozenset({MP4_FAMILY, "wav", "flac", "aiff", "mp3"})
@@ -57,6 +61,8 @@ class VideoReader(_Reader):
         self.facts = self.info.video
         self._timed = self.info.has_display_times
         self._upright: tuple[av.VideoFrame, av.VideoFrame] | None = None
+        self._shown: tuple[int, av.VideoFrame] | None = None
+        self._next: tuple[int, av.VideoFrame] | None = None
         self._start_over()
 
     def frame_at(self, seconds: Fraction | float) -> av.VideoFrame:
@@ -86,8 +92,7 @@ class VideoReader(_Reader):
         self._stream, self._tick = stream, stream.time_base
         self._frames = self._decoded()
         self._resources.callback(lambda: self._frames.close())
-        self._shown: tuple[int, av.VideoFrame] | None = None
-        self._next = next(self._frames, None)
+        self._shown, self._next = None, next(self._frames, None)
 
     def _decoded(self) -> Generator[tuple[int, av.VideoFrame], None, None]:
         step = 1 / (self.facts.fps or 1) / self._tick
@@ -223,7 +228,7 @@ class SampleBatcher:
 
     def push(self, frame: av.AudioFrame) -> list[tuple[int, Samples]]:
         blocks = []
-        time = frame.time if frame.pts is not None else self._expected or 0.0
+        time = (self._expected or 0.0) if frame.time is None else frame.time
         jumped = self._expected is None or abs(time - self._expected) > _TIMESTAMP_JITTER_SECONDS
         shape = (frame.format.name, frame.layout.name, frame.sample_rate)
         if jumped or shape != self._shape:
@@ -260,7 +265,7 @@ def timed_samples(frames: Iterable[object], origin: Fraction, layout: str, rate:
     yield from batcher.finish()
 
 
-def _decode_leniently(packets: Iterable[av.Packet]) -> Iterator[object]:  # type: ignore[type-arg]
+def _decode_leniently(packets: Iterable[av.Packet[Any]]) -> Iterator[object]:
     """Skips damaged packets as players do: many MP3s end in one, and every seek in MPEG-TS starts with some."""
     for packet in packets:
         try:
@@ -271,7 +276,7 @@ def _decode_leniently(packets: Iterable[av.Packet]) -> Iterator[object]:  # type
 
 def _samples(frame: av.AudioFrame) -> Samples:
     channels = frame.layout.nb_channels
-    return np.frombuffer(frame.planes[0], np.float32, frame.samples * channels).reshape(-1, channels)
+    return np.frombuffer(cast(bytes, frame.planes[0]), np.float32, frame.samples * channels).reshape(-1, channels)
 
 
 def _stereo(frame: av.AudioFrame) -> Samples:

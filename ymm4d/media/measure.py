@@ -53,7 +53,8 @@ def measure_file(path: str | Path, *, picture: bool = True, on_progress: Progres
         video, audio = video_stream(container) if picture else None, audio_stream(container)
         pictures = _PicturePass(video, info) if video else None
         streams = [stream for stream in (video, audio) if stream]
-        damage = _Damage()
+        ticks = {stream.index: float(stream.time_base or 0) for stream in streams}
+        damage, origin = _Damage(), float(info.origin)
         seconds, total = 0.0, float(info.duration) or 1.0
 
         def report() -> None:
@@ -63,20 +64,22 @@ def measure_file(path: str | Path, *, picture: bool = True, on_progress: Progres
         sound = _SoundPass(audio, info, report) if audio else None
         for packet in container.demux(streams) if streams else ():
             if packet.dts is not None:
-                seconds = max(0.0, float(packet.dts * packet.time_base - info.origin))
+                seconds = max(0.0, packet.dts * ticks[packet.stream_index] - origin)
             try:
                 frames = packet.decode()
             except (av.InvalidDataError, av.PermissionError, av.ArgumentError, av.PatchWelcomeError):
                 damage.add(seconds)
                 continue
             # A WAV file that was piped has no stated size, so its last packet always comes short.
-            if (packet.is_corrupt and info.container != "wav") or any(frame.is_corrupt for frame in frames):
-                damage.add(seconds)
+            damaged = packet.is_corrupt and info.container != "wav"
             for frame in frames:
                 if pictures and isinstance(frame, av.VideoFrame):
                     pictures.add(frame)
+                    damaged |= frame.is_corrupt
                 elif sound and isinstance(frame, av.AudioFrame):
                     sound.add(frame)
+            if damaged:
+                damage.add(seconds)
             report()
         found = Measurements(
             picture=pictures.meter.finish() if pictures else None,
@@ -185,7 +188,7 @@ def _broken_promise(path: str | Path, container: InputContainer, info: MediaInfo
         return None if share >= 1 else stated or found.seconds / share
     if info.container == MP4_FAMILY:
         # The index lists every packet, so one that lies past the end of the file is proof.
-        size = container.size
+        size = file_identity(path)[1]
         for stream in container.streams:
             if len(entries := stream.index_entries) and entries[-1].pos + entries[-1].size > size:
                 return float(info.duration)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from fractions import Fraction
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import av
 import numpy as np
@@ -105,7 +105,7 @@ class PictureMeter:
         if frame.format.name not in _EIGHT_BIT_LUMA:
             frame = self._to_gray.reformat(frame, format="gray")
         plane = frame.planes[0]
-        luma = np.frombuffer(plane, np.uint8).reshape(-1, plane.line_size)[: frame.height, : frame.width]
+        luma = np.frombuffer(cast(bytes, plane), np.uint8).reshape(-1, plane.line_size)[: frame.height, : frame.width]
         step = max(1, max(luma.shape) // _POINTS_ACROSS)
         points = luma[step // 2 :: step, step // 2 :: step].astype(np.int16)
         if min(points.shape) < _CELL:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import av
 from av.container import InputContainer
@@ -167,7 +168,7 @@ def _extents(
     return {each.index: (_seconds(each, ends[each.index]), counts[each.index]) for each in streams}
 
 
-def _padding(packet: "av.Packet[av.AudioStream]") -> int:
+def _padding(packet: "av.Packet[Any]") -> int:
     """The ticks at the end of a packet that the encoder added, and that decoding drops."""
     if not packet.has_sidedata("skip_samples"):
         return 0

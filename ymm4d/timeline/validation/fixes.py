@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from ymm4d.timeline.arranging import is_locked
 from ymm4d.timeline.items import Item, Json
 
 LISTED_ITEMS = 20  # For an issue that any number of items may share.
@@ -9,7 +10,10 @@ LISTED_ITEMS = 20  # For an issue that any number of items may share.
 
 def about(items: Sequence[Item], start: int, end: int, fix: Json | None) -> Json:
     details: Json = {"item_ids": [item.id for item in items], "frame_range": [start, end]}
-    if fix is None:
+    if locked := [item.id for item in items if is_locked(item)]:
+        details["locked_item_ids"] = locked
+    # Only whoever locked an item may unlock it.
+    if fix is None or fix.get("item_id") in locked or len(locked) == len(items):
         return details
     return details | {"suggested_fix": fix} | ({"fix_deletes_item": True} if fix["sub_action"] == "delete" else {})
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 
 from ymm4d.timeline.appearance import layer_gains, without_tags
+from ymm4d.timeline.arranging import is_locked
 from ymm4d.timeline.issues import error, warning
 from ymm4d.timeline.items import Item, Json
 from ymm4d.timeline.times import parse_timespan
@@ -12,6 +13,7 @@ from ymm4d.timeline.validation.subject import Subject, steady
 
 # Engines end a line with about this much silence, which may be cut or talked over.
 _TAIL_SECONDS = 0.1
+_SLOW_CHARACTERS_PER_SECOND = 5
 
 
 def voice_faults(subject: Subject) -> Iterator[Json]:
@@ -25,7 +27,7 @@ def voice_faults(subject: Subject) -> Iterator[Json]:
     speaking: tuple[Item, int] | None = None
     for voice in subject.voices:
         if not _seconds(voice, "VoiceLength"):
-            yield from _without_sound(voice)
+            yield from _without_sound(voice, fps)
             continue
         if not gains.get(voice.layer, 1) or steady(voice.data, "Volume", 100) == 0:
             continue
@@ -42,10 +44,14 @@ def voice_faults(subject: Subject) -> Iterator[Json]:
             speaking = voice, end
 
 
-def _without_sound(voice: Item) -> Iterator[Json]:
-    if voice.data.get("VoiceCache") or not any(map(str.isalnum, without_tags(voice.text or ""))):
+def _without_sound(voice: Item, fps: int) -> Iterator[Json]:
+    spoken = sum(map(str.isalnum, without_tags(voice.text or "")))
+    if voice.data.get("VoiceCache") or not spoken:
         return
-    details = about([voice], voice.frame, voice.end, set_values(voice, {"Serif": voice.text}) | {"ripple": True})
+    # It may only grow: rippling backwards would pull later items into those that run alongside it.
+    length = max(voice.length, math.ceil(spoken / _SLOW_CHARACTERS_PER_SECOND * fps))
+    fix = set_values(voice, {"Serif": voice.text, "Length": length}) | {"ripple": True}
+    details = about([voice], voice.frame, voice.end, fix)
     if voice.data.get("Hatsuon"):
         yield error("VOICE_NO_AUDIO", "The line was never synthesised, so its length is a guess.", **details)
     else:  # YMM4 users clear the reading on purpose, to show a subtitle alone.
@@ -61,7 +67,7 @@ def _talked_over(subject: Subject, first: Item, first_end: int, second: Item, se
     )
     if first.frame == second.frame:
         fix["layers"] = [second.layer]
-    details = about([first, second], second.frame, min(first_end, second_end), fix)
+    details = about([first, second], second.frame, min(first_end, second_end), None if is_locked(second) else fix)
     return warning("VOICES_OVERLAP", "Two voices speak at once. Mend it unless meant.", **details)
 
 

@@ -131,5 +131,5 @@ def _psd_fields(parameters: Json, given: set[str], character: Json) -> Json:
     """A PSD face shows only when it is enabled and names the character's own file."""
     owners = (character.get(key) or {} for key in ("TachieDefaultItemParameter", "TachieCharacterParameter"))
     path = parameters.get("FilePath") or next((owner["FilePath"] for owner in owners if owner.get("FilePath")), None)
-    needed = {"IsEnabled": True, "FilePath": path, "EnableLayerPaths": []}
+    needed: Json = {"IsEnabled": True, "FilePath": path, "EnableLayerPaths": []}
     return {key: value for key, value in needed.items() if key in parameters and key not in given}

@@ -95,6 +95,7 @@ class VoiceSpec:
     spoken_text: str | None = None  # Plain Japanese to derive the reading from, instead of `text`.
     reading: str | None = None  # Becomes Hatsuon, unchanged: the engine's own notation.
     speed: int | None = None  # VoiceParameter.Speed, in percent.
+    parameter: Json | None = None  # A voice's own VoiceParameter, instead of its character's.
 
 
 @dataclass(frozen=True)

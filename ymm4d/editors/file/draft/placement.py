@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import av
-from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
+from av.video.reformatter import ColorRange, Colorspace, Interpolation, VideoReformatter
 from PIL import Image
 
 from ymm4d.editors.file.draft.canvas import Box, Sprite
 
 _UNTAGGED = 2  # FFmpeg's AVCOL_SPC_UNSPECIFIED.
+# Without these, a change of colour matrix darkens the picture by up to three levels.
+_EXACT_COLOURS = Interpolation.BILINEAR | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
 _MAX_OVERSCAN = 6  # A video that is enlarged beyond this many screens is cropped before it is scaled.
 
 
@@ -121,6 +123,7 @@ class Placer:
             src_colorspace=matrix,
             dst_colorspace=Colorspace.ITU709,
             dst_color_range=ColorRange.MPEG,
+            interpolation=Interpolation.BILINEAR if is_ours else _EXACT_COLOURS,
             threads=1,
         )
 

@@ -65,6 +65,12 @@ async def test_nothing_is_hidden_behind_a_picture(call, project, picture):
     assert [at[name].layer for name in ("bg", "figure", "caption")] == [3, 4, 5]
 
 
+async def test_subtitles_stay_in_front_when_characters_have_low_layers(call, project_in_each_editor, picture):
+    at = await applied(call, [*(item(f"p{n}", "image", picture, x=n) for n in range(9)), *dialogue(4)])
+    assert [at[name].layer for name in ("p0", "p8")] == [0, 8]
+    assert {at["l1"].layer, at["l2"].layer} == {at["l3"].layer, at["l4"].layer} == {9, 10}
+
+
 async def test_settings_reading_and_ducking(call, project_in_each_editor, picture, music):
     at = await applied(
         call,

@@ -12,7 +12,7 @@ from ymm4d.projects.stored_plans import documents_for
 from ymm4d.timeline.changes import Change
 from ymm4d.timeline.items import Json
 from ymm4d.timeline.plans.records import StoredPlan
-from ymm4d.timeline.plans.revision import Step
+from ymm4d.timeline.plans.steps import Step
 from ymm4d.timeline.snapshot import Snapshot
 
 _COMMITS_STEP = "commits"

@@ -41,7 +41,8 @@ def _line(item: PlanItem, cast: Cast, width: int) -> Line:
     if cast.find(item.character) is None:
         return Line(item.character, item.text, item.text, speed)
     spec = voice_spec(cast, item.character, item.text, width, item.reading, speed)
-    return Line(spec.character, spec.text, spec.spoken_text or spec.text, speed)
+    usual = cast.characters[spec.character].get("VoiceParameter") or {}
+    return Line(spec.character, spec.text, spec.spoken_text or spec.text, speed, usual)
 
 
 def spec_of(line: Line) -> VoiceSpec:

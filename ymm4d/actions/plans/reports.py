@@ -8,7 +8,7 @@ from ymm4d.timeline.changes import Change
 from ymm4d.timeline.issues import errors_first, warning
 from ymm4d.timeline.items import REGENERATED_FIELDS, Item, Json
 from ymm4d.timeline.plans.records import PLACE_FIELDS
-from ymm4d.timeline.plans.revision import Step
+from ymm4d.timeline.plans.steps import Step
 
 _COUNTS = {"add": "added", "keep": "kept", "update": "updated", "move": "moved", "remove": "removed"}
 _SHOWN_IDS = 20

@@ -146,4 +146,13 @@ def _hashed(plan: Plan) -> tuple[Json, str]:
 
 def _patched_plan(stored: StoredPlan, patch: Patch | None) -> Plan:
     known_items = {slot.partition("/")[2] for slot in stored.records}
-    return parse(Plan, patched(stored.plan, patch, known_items, stored.scene_ids) if patch else stored.plan)
+    if patch is None:
+        return parse(Plan, stored.plan)
+    plan = patched(stored.plan, patch, known_items, stored.scene_ids)
+    for item in (item for scene in plan["scenes"] for item in scene["items"] if item["id"] in patch.set):
+        try:  # Its position in the stored plan would tell the sender of a patch nothing.
+            parse(Plan, {"scenes": [{"id": "-", "items": [{**item, "during": None}]}]})
+        except Ymm4dError as error:
+            message = error.message.replace("scenes.0.items.0", f"patch.set.{item['id']}")
+            raise Ymm4dError(error.code, message) from None
+    return parse(Plan, plan)

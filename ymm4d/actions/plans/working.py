@@ -77,8 +77,8 @@ async def estimate(
     def find_needs() -> list[PlanItem]:
         for item in plan.items() if adopted else ():
             binding.claim(item, (adopted or {})[item.id], materials)
-        binding.claim_own_tags(plan, materials)
-        if stored is None:
+        if stored is None and not adopted:
+            binding.claim_own_tags(plan, materials)
             binding.claim_same_content(plan, materials)
         issues.extend(input_issues(plan, binding, materials, characters_known=not issues))
         choices = sound_choices(plan, binding, materials, policy)

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import count
 from typing import Any
 
-from ymm4d.timeline.issues import error
+from ymm4d.timeline.issues import error, warning
 from ymm4d.timeline.items import Item, Json, digest, make_tag
 from ymm4d.timeline.plans.materials import Materials
-from ymm4d.timeline.plans.model import Plan, PlanItem
-from ymm4d.timeline.plans.records import Past, Record, Sound, StoredPlan, blank_of, place_of, sound_marks
+from ymm4d.timeline.plans.model import VOICE, Plan, PlanItem
+from ymm4d.timeline.plans.records import Past, Placement, Record, Sound, StoredPlan, blank_of, place_of, sound_marks
 from ymm4d.timeline.snapshot import Snapshot
 from ymm4d.timeline.times import parse_timespan
 
@@ -46,11 +47,26 @@ class Binding:
 
     def tag_for(self, item: PlanItem) -> str:
         record = self.records.get(item.slot)
-        return record.item_id if record else make_tag("plan", self.key, item.slot)
+        if record:
+            return record.item_id
+        tags = (make_tag("plan", self.key, item.slot, *[attempt][:attempt]) for attempt in count())
+        return next(tag for tag in tags if tag not in self.snapshot.by_id)
 
     def outsiders(self) -> list[Item]:
         inside = {item.id for item in self.items.values()}
         return [item for item in self.snapshot.in_order if item.id not in inside]
+
+    def as_written(self, slot: str) -> Json:
+        """The item as the plan last had it, but for its place and sound."""
+        record = self.records[slot]
+        return {**self.blanks[record.blank], **record.fields}
+
+    def release(self, slot: str) -> None:
+        """Leaves an item to the person who worked on it."""
+        item = self.items.pop(slot)
+        del self.records[slot]
+        message = f"{slot.partition('/')[2]} left the plan, and stays on the timeline as {item.id}."
+        self.problems.append(warning("EXTRA_ITEM", message, item_ids=[item.id]))
 
     def keep_blank(self, item: Item) -> str:
         blank = blank_of(item)
@@ -106,32 +122,36 @@ class Binding:
     def claim_own_tags(self, plan: Plan, materials: Materials) -> None:
         """Items that this key made, in a project that came without its stored plan, such as a copy."""
         for wanted in plan.items():
-            item = None if wanted.slot in self.records else self.snapshot.by_id.get(self.tag_for(wanted))
-            if item is None:
-                continue
-            self.claim(wanted, item, materials)
-            if wanted.is_line and _content(item) != _wanted_content(wanted, materials):
+            if item := self.snapshot.by_id.get(make_tag("plan", self.key, wanted.slot)):
+                self.claim(wanted, item, materials)
                 record = self.records[wanted.slot]
-                self.records[wanted.slot] = replace(record, sounds=[replace(record.sounds[0], key="")])
+                same = _content(item) == _wanted_content(wanted, materials)
+                sounds = [sound if same else replace(sound, key="") for sound in record.sounds]
+                # Nothing tells a person's move from the former layout, so a revision lays the item out anew.
+                placement = Placement(place_of(item), place_of(item), ["", "", ""])
+                self.records[wanted.slot] = replace(record, sounds=sounds, placement=placement)
 
     def claim_same_content(self, plan: Plan, materials: Materials) -> None:
         """Keeps what the timeline has already, wherever it is, unless several items could be meant."""
-        found: defaultdict[tuple[Content, int], list[Item]] = defaultdict(list)
+        found: defaultdict[tuple[Content, int | None], list[Item]] = defaultdict(list)
         for item in self.outsiders():
             if item.frame >= plan.start_frame:
-                found[_content(item), item.layer].append(item)
-        sought: defaultdict[tuple[Content, int], list[PlanItem]] = defaultdict(list)
+                for layer in (item.layer, None) if item.type == VOICE else (item.layer,):
+                    found[_content(item), layer].append(item)
+        taken = {item.id for item in self.items.values()}
+        sought: defaultdict[tuple[Content, int | None], list[PlanItem]] = defaultdict(list)
         for wanted in plan.items() if found else ():
-            layer = _stated_layer(wanted, materials)
             # The others say when they are meant, and are kept only if they are there.
             floats = wanted.during is None and wanted.source_start is None and wanted.source_end is None
-            if wanted.slot not in self.items and layer is not None and floats and not wanted.is_attached:
-                sought[_wanted_content(wanted, materials), layer].append(wanted)
+            if wanted.slot not in self.items and floats and not wanted.is_attached:
+                sought[_wanted_content(wanted, materials), wanted.layer].append(wanted)
         for key, group in sought.items():
+            found[key] = [item for item in found[key] if item.id not in taken]
             for wanted, item in zip(group, found[key] if len(found[key]) <= len(group) else (), strict=False):
                 if wanted.frame is None or len(found[key]) == len(group):
                     self.claim(wanted, item, materials)
                     self._check_explicit(wanted, item)
+                    taken.add(item.id)
 
     def claim_in_place(self, missing: Sequence[tuple[PlanItem, int]], materials: Materials) -> bool:
         """Keeps an equal item that starts at the very frame where one would be added. True if there was any."""
@@ -165,11 +185,6 @@ def content_conflict(wanted: PlanItem, item: Item) -> Json:
 def _could_be(item: Item, wanted: PlanItem) -> bool:
     source_start = float(parse_timespan(item.data.get("ContentOffset") or "0:0:0"))
     return wanted.layer in (None, item.layer) and abs(source_start - (wanted.source_start or 0)) < 0.001
-
-
-def _stated_layer(wanted: PlanItem, materials: Materials) -> int | None:
-    name = materials.cast.find(wanted.character or "") if wanted.is_line and wanted.layer is None else None
-    return materials.cast.layer(name) if name else wanted.layer
 
 
 def _content(item: Item) -> Content:

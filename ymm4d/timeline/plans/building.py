@@ -1,9 +1,9 @@
 """The item that a plan describes, made from a blank one."""
 
-from collections.abc import Sequence
 from fractions import Fraction
 
 from ymm4d.errors import Ymm4dError
+from ymm4d.timeline.animation import follows_keyframes, is_constant, numbers
 from ymm4d.timeline.cast import subtitle_columns, wrapped
 from ymm4d.timeline.ducking import ducked
 from ymm4d.timeline.items import Item, Json
@@ -12,7 +12,7 @@ from ymm4d.timeline.plans.materials import Materials
 from ymm4d.timeline.plans.model import PlanItem
 from ymm4d.timeline.plans.records import PLACE_FIELDS, Place
 from ymm4d.timeline.settings import ItemSettings, source_frames, with_settings
-from ymm4d.timeline.spans import Span
+from ymm4d.timeline.spans import Coverage, Span
 
 _SETTINGS = frozenset(ItemSettings.model_fields)
 _DUCK_RATIO = 0.3
@@ -33,7 +33,7 @@ def build(
     materials: Materials,
     *,
     width: int,
-    speech: Sequence[Span],
+    speech: Coverage,
     subtitled: bool,
     text_now: str | None,
 ) -> Json:
@@ -54,11 +54,18 @@ def build(
     return {**data, "JimakuVisibility": "Hidden"} if subtitled else data
 
 
-def _dressed(plain: Item, item: PlanItem, materials: Materials, speech: Sequence[Span]) -> Item:
+def _dressed(plain: Item, item: PlanItem, materials: Materials, speech: Coverage) -> Item:
     character = materials.cast.characters.get(plain.character or "") if item.is_line else None
     dressed = with_settings(plain, item, character, materials.effects)
     if item.expression and materials.expressions:
         dressed = materials.expressions.applied(dressed, item.expression)
     if item.duck:
-        dressed = ducked(dressed, speech, _DUCK_RATIO if item.duck is True else item.duck)
+        ratio, volume = _DUCK_RATIO if item.duck is True else item.duck, dressed.data["Volume"]
+        # An item that was taken into the plan may be ducked already, even from start to end.
+        base = max(numbers(volume)) / (ratio if is_constant(volume) and follows_keyframes(volume) else 1)
+        dressed = ducked(dressed, _covered(speech, dressed), ratio, base=round(base, 4))
     return dressed
+
+
+def _covered(speech: Coverage, item: Item) -> list[Span]:
+    return Coverage(speech.holes(item.frame, item.end)).holes(item.frame, item.end)

@@ -73,7 +73,6 @@ def state_issues(revision: Revision) -> list[Json]:
         advice = 'Pass revise:true to go on and keep those changes, or on_conflict:"reset" to drop them.'
     else:
         advice = 'The plan changes the same. Ask which to have, then pass on_conflict:"keep" or "overwrite".'
-    message = (
-        f"{len(revision.conflicts)} item(s) of the plan were changed by hand: {named}. Nothing was edited. {advice}"
-    )
+    count = len(revision.conflicts)
+    message = f"{count} item(s) of the plan were changed or locked by hand: {named}. Nothing was edited. {advice}"
     return [error("EDIT_STATE_CONFLICT", message, conflicts=revision.conflicts), *revision.issues]

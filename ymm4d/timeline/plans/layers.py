@@ -13,11 +13,11 @@ MAX_STACKED = 200
 PICTURES = ("VideoItem", "ImageItem")
 SOUNDS = ("AudioItem",)
 # The order in which layers are handed out, from the back to the front.
-_DEPTHS = {**dict.fromkeys(PICTURES, 0), "TachieItem": 1, "TachieFaceItem": 2, "TextItem": 3}
+_DEPTHS = {**dict.fromkeys(PICTURES, 0), "TachieItem": 1, "VoiceItem": 2, "TachieFaceItem": 3, "TextItem": 4}
 
 
 def depth(item_type: str) -> int:
-    return _DEPTHS.get(item_type, 4)
+    return _DEPTHS.get(item_type, 5)
 
 
 class _Track:
@@ -39,14 +39,15 @@ class _Track:
 class Layers:
     def __init__(self, outsiders: Iterable[Item], reserved: Collection[int]) -> None:
         """`outsiders` are the items that are no part of the plan; `reserved` layers are for voices."""
-        self._reserved = reserved
+        self._reserved = set(reserved)
         self._used: defaultdict[int, _Track] = defaultdict(_Track)
         self._behind: defaultdict[int, _Track] = defaultdict(_Track)
         self._outside_pictures: defaultdict[int, _Track] = defaultdict(_Track)
         self._outside = _Track()
+        self._outside_voices: defaultdict[int, _Track] = defaultdict(_Track)
         for item in sorted(outsiders, key=lambda item: item.frame):
             span = (item.frame, item.end)
-            self.take(item.layer, span)
+            (self._outside_voices if item.type == "VoiceItem" else self._used)[item.layer].take(span)
             self._outside.take(span)
             if item.type in PICTURES:
                 self._outside_pictures[item.layer].take(span)
@@ -65,12 +66,18 @@ class Layers:
     def above_outsiders(self, item_type: str, span: Span) -> int:
         return _above(self._outside_pictures, item_type, span)
 
+    def for_voices(self, spans: Collection[Span], lowest: int) -> int:
+        """Reserves a layer for these lines. Other people's lines on it are an overlap to report, not to dodge."""
+        layer = next(each for each in count(lowest) if not any(map(self._used[each].meets, spans)))
+        self._reserved.add(layer)
+        return layer
+
     def first_free(self, item_id: str, item_type: str, span: Span, floor: int) -> int:
         """Takes the first free layer from `floor` on which no picture would hide the item."""
         lowest = max(floor, _above(self._behind, item_type, span))
         open_layers = (layer for layer in count(lowest) if layer not in self._reserved)
         for layer in islice(open_layers, MAX_STACKED if len(self._behind) <= MAX_STACKED * 5 else 0):
-            if not self._used[layer].meets(span):
+            if not (self._used[layer].meets(span) or self._outside_voices[layer].meets(span)):
                 self.take(layer, span)
                 return layer
         raise invalid_argument(

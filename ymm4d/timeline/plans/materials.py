@@ -26,6 +26,7 @@ class Line:
     shown: str
     spoken: str
     speed: int | None
+    usual_parameters: Json = field(default_factory=dict)  # The character's VoiceParameter.
 
     @property
     def sound_key(self) -> str:

@@ -3,12 +3,16 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from ymm4d.timeline.animation import animations_in, follows_keyframes
 from ymm4d.timeline.changes import holds
 from ymm4d.timeline.items import REGENERATED_FIELDS, Item, Json
+from ymm4d.timeline.keyframes import curve_of, resized, with_curve
 from ymm4d.timeline.plans.records import PLACE_FIELDS, REMEMBERED, SOUND_FIELDS, mark_of
 
 OnConflict = Literal["refuse", "keep", "overwrite", "reset"]
 
+_CURVE = ("Volume", "KeyFrames")
+_NO_OFFSET = "00:00:00"
 _NOT_MERGED = frozenset({"$type", "Remark", "IsWaveformEnabled", "IsLocked", *PLACE_FIELDS, *REGENERATED_FIELDS})
 _NOT_MERGED_ON_VOICES = _NOT_MERGED | frozenset(SOUND_FIELDS)
 
@@ -58,7 +62,31 @@ def merge_fields(
         else:
             merge.by_hand.append(name)
             merge.conflicts += [name] * conflict
+    # Keyframes serve every curve of the item, so ours are written with the volume or not at all.
+    if any(name in merge.conflicts for name in _CURVE):
+        merge.writes = {name: value for name, value in merge.writes.items() if name not in _CURVE}
     return merge
+
+
+def merged_item(current: Item, wanted: Json, asked: Json, merge: Merge, sound: Json) -> Item:
+    """`current` in the place of `wanted`, with what the merge writes and a line's new `sound`."""
+    writes = {**merge.writes, **sound}
+    if "Hatsuon" in sound and current.data.get("ContentOffset", _NO_OFFSET) != _NO_OFFSET:
+        writes["ContentOffset"] = _NO_OFFSET  # It would cut into the new words.
+    if "Text" in writes:
+        writes["Decorations"] = []  # They count the characters of the former text.
+    if (wanted["Frame"], wanted["Layer"]) != (current.frame, current.layer):
+        writes |= {"Frame": wanted["Frame"], "Layer": wanted["Layer"]}
+    resizes = wanted["Length"] != current.length
+    after = resized(current, wanted["Length"]) if resizes else current
+    if "KeyFrames" in writes or (resizes and "KeyFrames" in asked and not set(_CURVE) & set(merge.by_hand)):
+        writes = {name: value for name, value in writes.items() if name not in _CURVE}
+        if any(follows_keyframes(curve) for place, curve in animations_in(after.data) if place != ("Volume",)):
+            after = with_curve(after, ("Volume",), curve_of(Item(wanted), ("Volume",)))
+        else:
+            writes |= {name: wanted[name] for name in _CURVE}
+    after = after.changed(writes) if writes else after
+    return current if after is current or after.data == current.data else after
 
 
 def _same(one: Any, other: Any) -> bool:

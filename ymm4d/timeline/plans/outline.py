@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from ymm4d.timeline.items import Json
 from ymm4d.timeline.plans.model import Plan
 from ymm4d.timeline.plans.records import VERSION
-from ymm4d.timeline.plans.revision import Revision, Step
+from ymm4d.timeline.plans.revision import Revision
+from ymm4d.timeline.plans.steps import Step
 from ymm4d.timeline.snapshot import Snapshot
 
 

@@ -39,7 +39,7 @@ class Placing:
     timing: Timing
     materials: Materials
     policy: Policy
-    revoiced_drafts: frozenset[str]  # YMM4 may have resized these itself.
+    revoiced: Mapping[str, bool]  # The lines that get a new voice, and whether each was a draft.
 
     def positions(self, items: Sequence[PlanItem]) -> dict[str, Position]:
         """By item id."""
@@ -91,8 +91,12 @@ class Placing:
             return position
         current, base = history
         own_move, own_trim = current.frame - base.planned[0], current.length - base.planned[2]
-        if item.id in self.revoiced_drafts:
-            own_trim = 0
+        if item.id in self.revoiced:  # A trim would cut the new words off, and YMM4 may have resized a draft itself.
+            own_trim = 0 if self.revoiced[item.id] else max(0, own_trim)
+        if own_move == 0 != moved:  # It stayed behind when its lines were moved, so it has no hole to leave again.
+            pushed = end_pushed = 0
+        elif own_trim == 0 != end_moved - moved:
+            end_pushed = pushed
         follows = item.frame is None and (paces or own_move in (0, moved, drift.next_after(start)))
         frame = start + own_move + pushed if follows else current.frame
         if not follows and position.rules[0] != base.rules[0]:
@@ -121,50 +125,67 @@ class Placing:
         return current
 
     def _on_layers(self, items: Sequence[PlanItem], positions: Mapping[str, Position]) -> None:
-        stated = {item.id: self._fixed_layer(item, positions[item.id]) for item in items}
-        reserved = {positions[item.id].actual[1] for item in items if item.is_line}
-        layers = Layers(self.binding.outsiders(), reserved)
+        fixed = {item.id for item in items if self._fixed_layer(item, positions[item.id])}
+        voice_layers = {positions[item.id].actual[1] for item in items if item.is_line and item.id in fixed}
+        layers = Layers(self.binding.outsiders(), voice_layers)
         by_depth: defaultdict[int, list[PlanItem]] = defaultdict(list)
         for item in items:
             by_depth[depth(item.item_type)].append(item)
-            if stated[item.id]:
+            if item.id in fixed:
                 layers.take(positions[item.id].actual[1], positions[item.id].span)
-        for item in (item for _, group in sorted(by_depth.items()) for item in group):
-            position = positions[item.id]
-            if not stated[item.id]:
-                # Only a new item rises above other people's pictures: later ones are meant to cover it.
-                is_new = item.slot not in self.binding.items
-                floor = max(position.floor, layers.above_outsiders(item.item_type, position.span) * is_new)
-                layer = layers.first_free(item.id, item.item_type, position.span, floor)
-                position.planned[1] = position.actual[1] = layer
-                if is_new and layers.meets_outsider(position.span):
-                    position.floor = layer
-            layers.draw(item.item_type, position.actual[1], position.span)
+        top = -1  # The highest layer that a picture was given here.
+        for _, group in sorted(by_depth.items()):
+            if group[0].is_line:
+                self._on_voice_layers([item for item in group if item.id not in fixed], positions, layers, top)
+                continue
+            for item in group:
+                position = positions[item.id]
+                if item.id not in fixed:
+                    self._on_free_layer(item, position, layers)
+                    top = max(top, position.actual[1])
+                layers.draw(item.item_type, position.actual[1], position.span)
+
+    def _on_free_layer(self, item: PlanItem, position: Position, layers: Layers) -> None:
+        # Only a new item rises above other people's pictures: those that came later are meant to cover it.
+        is_new = item.slot not in self.binding.items
+        floor = max(position.floor, layers.above_outsiders(item.item_type, position.span) * is_new)
+        position.planned[1] = position.actual[1] = layers.first_free(item.id, item.item_type, position.span, floor)
+        if is_new and layers.meets_outsider(position.span):
+            position.floor = position.actual[1]
+
+    def _on_voice_layers(
+        self, lines: Sequence[PlanItem], positions: Mapping[str, Position], layers: Layers, top: int
+    ) -> None:
+        """Characters move up from their own layers where pictures would hide their subtitles."""
+        by_layer: defaultdict[int, list[Position]] = defaultdict(list)
+        for item in lines:
+            name = self.materials.cast.find(item.character or "")
+            by_layer[self.materials.cast.layer(name) if name else 0].append(positions[item.id])
+        for usual, group in sorted(by_layer.items()):
+            top = layers.for_voices([position.span for position in group], max(usual, top + 1))
+            for position in group:
+                position.planned[1] = position.actual[1] = top
 
     def _fixed_layer(self, item: PlanItem, position: Position) -> bool:
-        """Sets the layer if the plan, the character or a person chose it."""
-        wanted = item.layer
-        if wanted is None and item.is_line:
-            name = self.materials.cast.find(item.character or "")
-            wanted = self.materials.cast.layer(name) if name else 0
+        """Sets the layer if the plan or a person chose it."""
+        position.planned[1] = position.actual[1] = item.layer or 0
         history = self._history(item)
-        if history:
-            current, base = history
-            position.floor = self.binding.records[item.slot].floor
-            restated = position.rules[1] != base.rules[1]
-            if item.slot in self.binding.claimed and wanted is None:
-                position.floor = current.layer
-            if item.is_line and not restated:  # A draft stays where it is, though YMM4 gives its character another.
-                wanted = base.planned[1]
-            if current.layer != base.planned[1] or (item.slot in self.binding.claimed and wanted is None):
-                position.planned[1] = base.planned[1] if wanted is None else wanted
-                position.actual[1] = current.layer
-                if restated and item.layer is not None:
-                    position.actual[1] = self._settle(position, "Layer", item.layer, current.layer, by_hand=True)
-                position.by_hand += ["Layer"] * (position.actual[1] != position.planned[1])
-                return True
-        position.planned[1] = position.actual[1] = wanted or 0
-        return wanted is not None
+        if history is None:
+            return item.layer is not None
+        current, base = history
+        position.floor = self.binding.records[item.slot].floor
+        if item.slot in self.binding.claimed and item.layer is None:
+            position.planned[1] = position.actual[1] = position.floor = current.layer
+            return True
+        if current.layer == base.planned[1]:
+            return item.layer is not None
+        position.actual[1] = current.layer
+        if item.layer is None:
+            position.planned[1] = base.planned[1]
+        elif position.rules[1] != base.rules[1]:
+            position.actual[1] = self._settle(position, "Layer", item.layer, current.layer, by_hand=True)
+        position.by_hand += ["Layer"] * (position.actual[1] != position.planned[1])
+        return True
 
 
 class _Drift:
@@ -192,7 +213,7 @@ def _rules(item: PlanItem) -> list[str]:
     first, last = item.between or (item.during, item.during)
     stated = (
         (item.frame, first, item.offset),
-        (item.layer, item.character if item.is_line else None),
+        (item.layer,),
         (item.length, item.end_offset, *((None,) if item.is_line or item.length else (last, item.source_end))),
     )
     return ["/".join("" if each is None else str(each) for each in rule).rstrip("/") for rule in stated]

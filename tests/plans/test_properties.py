@@ -1,0 +1,203 @@
+"""What holds for any plans, on seeded random ones. YMM4D_PLAN_SEEDS=500 makes it a campaign."""
+
+import copy
+import json
+import os
+import random
+
+import pytest
+
+from tests.support.media import write_video
+from tests.support.plans import MARISA, REIMU, item, line, placed, plan, timeline
+from ymm4d.timeline.items import Item
+
+SEEDS = int(os.environ.get("YMM4D_PLAN_SEEDS", "12"))
+WORDS = [
+    "うん",
+    "なるほど",
+    "そうなんだぜ",
+    "にじのはなしをするよ",
+    "ながいせりふは、とちゅうで、おりかえされることになっているのだぜ",
+]
+
+
+@pytest.fixture
+def media(picture, music, tmp_path):
+    return {"image": picture, "sound": music, "video": str(write_video(tmp_path / "v.mp4", 3, size=(32, 18)))}
+
+
+@pytest.fixture
+def seeds(editor_name):
+    return range(SEEDS if editor_name == "file" else SEEDS // 4)
+
+
+def random_plan(dice, media):
+    """Ids come from a small pool, so that two plans share many, changed in any way."""
+
+    def some(**choices):
+        return {name: dice.choice(values) for name, values in choices.items() if dice.random() < 0.3}
+
+    names = [f"l{n}" for n in range(8) if dice.random() < 0.8] or ["l0"]
+    if dice.random() < 0.3:
+        dice.shuffle(names)
+    scenes = [[]]
+    for name in names:
+        if scenes[-1] and dice.random() < 0.3:
+            scenes.append([])
+        extras = some(pause_after=[0, 9], speed=[80, 130], reading=WORDS, volume=[20, 70], y=[-30, 40], offset=[4])
+        scenes[-1].append(line(name, dice.choice(WORDS), dice.choice([REIMU, MARISA]), **extras))
+        if dice.random() < 0.25:
+            kind = dice.choice(["subtitle", "se", "face"])
+            content = {"subtitle": {"text": dice.choice(WORDS)}, "se": {"source": media["sound"]}}
+            scenes[-1].append(item(f"with-{name}", kind, **content.get(kind, {"character": REIMU})))
+    for number in (n for n in range(5) if dice.random() < 0.7):
+        ends = [names[index] for index in sorted(dice.choices(range(len(names)), k=2))]
+        timing = some(during=["all", "scene", ends[0], ends, ends], fade_in=[0.2, 1])
+        name, music = f"x{number}", {"loop": number % 2 == 0, "duck": dice.random() < 0.7, **some(volume=[30])}
+        kinds = [
+            item(name, "image", media["image"], **timing, **some(x=[0, 25], zoom=[50, 120], length=[7, 90])),
+            item(name, "text", text=dice.choice(WORDS), **timing, **some(font_size=[12, 30])),
+            item(name, "bgm", media["sound"], **timing, **music),
+            item(name, "video", media["video"], source_start=0.1 * number, **some(source_end=[1.01, 2.5], speed=[200])),
+        ]
+        scene = dice.choice(scenes)
+        scene.insert(dice.randint(0, len(scene)), kinds[number % 4] if dice.random() < 0.8 else dice.choice(kinds))
+    return plan(*scenes, **some(gap=[3, 12], start_frame=[50]))
+
+
+async def start_afresh(call, folder, name, editor):
+    await call("control/new", path=folder / f"{name}.ymmp", width=320, height=180, editor=editor, force=True)
+    return folder / f"{name}.ymmp"
+
+
+def revisions(items):
+    return {item_id: Item(data).revision for item_id, data in items.items()}
+
+
+def differences(one, other):
+    return {
+        item_id: [
+            name
+            for name in {*one.get(item_id, {}), *other.get(item_id, {})}
+            if one.get(item_id, {}).get(name) != other.get(item_id, {}).get(name)
+        ]
+        for item_id in {*one, *other}
+        if revisions(one).get(item_id) != revisions(other).get(item_id)
+    }
+
+
+async def test_revising_equals_applying_and_twice_changes_nothing(call, editor_name, tmp_path, media, seeds):
+    for seed in seeds:
+        dice = random.Random(seed)
+        plans = [random_plan(dice, media) for _ in range(3)]
+        await start_afresh(call, tmp_path, f"direct{seed}", editor_name)
+        await call("apply_edit", plan=plans[-1], idempotency_key="k")
+        direct = await timeline(call)
+        await start_afresh(call, tmp_path, f"revised{seed}", editor_name)
+        for each in plans:
+            reply = await call("apply_edit", plan=each, idempotency_key="k", revise=True)
+            assert "manual_changes_kept" not in reply, seed
+        assert differences(await timeline(call), direct) == {}, seed
+        counter = (await call.service.app.snapshot()).counter
+        again = await call("apply_edit", plan=plans[-1], idempotency_key="k")
+        assert (again["replayed"], again["added"], again["voices_made"]) == (True, 0, 0), seed
+        assert (await call.service.app.snapshot()).counter == counter, seed
+
+
+async def test_a_timeline_behind_its_plan_is_brought_up_to_it(call, editor_name, tmp_path, media, seeds):
+    for seed in seeds:
+        dice = random.Random(1000 + seed)
+        await start_afresh(call, tmp_path, seed, editor_name)
+        for _ in range(4):
+            await call("apply_edit", plan=random_plan(dice, media), idempotency_key="k", revise=True)
+        wanted = await timeline(call)
+        for _ in range(dice.randint(1, 4)):
+            await call("control/undo")
+        await call("apply_edit", idempotency_key="k")
+        assert differences(await timeline(call), wanted) == {}, seed
+
+
+async def test_the_inverse_restores_the_bytes_and_other_items_never_change(call, editor_name, tmp_path, media, seeds):
+    for seed in seeds:
+        dice = random.Random(2000 + seed)
+        path = await start_afresh(call, tmp_path, seed, editor_name)
+        for layer in range(3):
+            await call(
+                "add_item/text", text="他人の", layer=layer, frame=dice.randint(0, 200), length=dice.randint(1, 99)
+            )
+        others = await timeline(call)
+        await call("apply_edit", plan=random_plan(dice, media), idempotency_key="k")
+        await call("control/save")
+        saved, first = path.read_bytes(), await timeline(call)
+        revised = await call("apply_edit", plan=random_plan(dice, media), idempotency_key="k", revise=True)
+        assert {name: data for name, data in (await timeline(call)).items() if name in others} == others, seed
+        await call("control/revert", job_id=revised["job_id"])
+        assert differences(await timeline(call), first) == {}, seed
+        await call("control/save")
+        assert path.read_bytes() == saved or editor_name == "ymm4", seed  # YMM4 orders its items itself.
+
+
+async def test_adopting_moves_nothing_and_a_revision_can_be_taken_back(call, project, tmp_path, media):
+    for seed in range(SEEDS):
+        path = await start_afresh(call, tmp_path, seed, "file")
+        await call("apply_edit", plan=random_plan(random.Random(3000 + seed), media))
+        await call("control/save")
+        (elsewhere := tmp_path / f"copy{seed}.ymmp").write_bytes(path.read_bytes().replace(b"ymm4d:", b"memo:"))
+        await call("control/open", path=elsewhere)
+        adopted = await call("adopt_plan", idempotency_key="k")
+        assert adopted["kept"] == adopted["item_count"] and "manual_changes_kept" not in adopted, (seed, adopted)
+        before, said = await timeline(call), (await placed(call))["line1"]
+        await call("apply_edit", idempotency_key="k", patch={"set": {"line1": {"offset": said.frame + 5}}})
+        assert (await placed(call))["line1"].frame == said.frame + 5
+        await call("apply_edit", idempotency_key="k", patch={"set": {"line1": {"offset": said.frame}}})
+        assert {name: Item(data).summary() | {"revision": 0} for name, data in (await timeline(call)).items()} == {
+            name: Item(data).summary() | {"revision": 0} for name, data in before.items()
+        }, seed
+
+
+ODD_VALUES = [
+    None,
+    True,
+    0,
+    -1,
+    1,
+    2**31 - 1,
+    2**31,
+    0.5,
+    1e300,
+    "",
+    " ",
+    "all",
+    "l0",
+    "x0",
+    "\0",
+    [],
+    ["l1", "l0"],
+    {},
+]
+FIELDS = "id type text character source layer frame length during offset end_offset pause_after reading expression "
+FIELDS += "source_start source_end duck speed loop effects zoom volume font_color"
+
+
+async def test_a_damaged_plan_or_patch_is_applied_or_refused_whole(call, project, media):
+    dice = random.Random(0)
+    good = random_plan(dice, media)
+    outcomes = set()
+    await call("apply_edit", plan=good, idempotency_key="k")
+    for _ in range(SEEDS * 8):
+        before, damaged = await timeline(call), copy.deepcopy(good)
+        victim = dice.choice(dice.choice(damaged["scenes"])["items"])
+        name, fields = victim["id"], {dice.choice(FIELDS.split()): dice.choice(ODD_VALUES)}
+        victim.update(fields)
+        request = dice.choice([{"plan": damaged, "revise": True}, {"patch": {"set": {name: fields}}}])
+        dry, real = [
+            await call.reply("apply_edit", idempotency_key="k", dry_run=dry, **request) for dry in (True, False)
+        ]
+        assert dry.get("error_code") == real.get("error_code") != "INTERNAL_ERROR", json.dumps(
+            [name, fields, dry, real]
+        )
+        assert real["success"] or await timeline(call) == before
+        outcomes.add(real["success"])
+        if real["success"]:
+            await call("apply_edit", plan=good, idempotency_key="k", revise=True)
+    assert outcomes == {True, False}

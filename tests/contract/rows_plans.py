@@ -58,14 +58,25 @@ async def a_script_file(w):
     return {"script_path": w.folder / "台本.csv"}
 
 
-def in_ymm4(arguments, *steps):
+def with_a_failing_engine(arguments):
     def prepared(w):
-        w.stand_in.switch(VoiceEngine=True)
-        for step in steps:
-            step(w.stand_in)
+        w.stand_in.fail("voice", after=1)
         return arguments
 
     return prepared
+
+
+def dropping_additions(arguments):
+    def prepared(w):
+        w.stand_in.release("voice")
+        w.stand_in.ignore_writes("Items")
+        return arguments
+
+    return prepared
+
+
+async def a_line_that_the_engine_cannot_slow(w):
+    return {"plan": plan(dialogue(1), [line("a", speed=50)])}
 
 
 def listing(code):

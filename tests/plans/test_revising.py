@@ -188,6 +188,16 @@ async def test_an_item_that_a_person_worked_on_is_not_removed_unasked(call, made
     assert made["pic"].id in await timeline(call)
 
 
+async def test_a_voice_that_a_person_tuned_stays_tuned_when_reworded(call, project_in_each_editor):
+    await call("apply_edit", plan=plan(dialogue(3)), idempotency_key="k")
+    await by_hand(call, (await placed(call))["l2"], "VoiceParameter.Speed", 150)
+    for changes in (LONGER, {"set": {"l2": {"text": "もういちど"}}}):
+        _, at = await patch(call, changes)
+        assert (at["l2"].data["VoiceParameter"]["Speed"], at["l2"].end) == (150, at["l3"].frame)
+    _, at = await patch(call, {"set": {"l2": {"speed": 80}}})
+    assert at["l2"].data["VoiceParameter"]["Speed"] == 80
+
+
 async def test_a_locked_item_is_not_moved_unasked(call, made):
     await by_hand(call, made["pic"], "IsLocked", "true")
     await call.fails("EDIT_STATE_CONFLICT", "apply_edit", idempotency_key="k", patch=LONGER)

@@ -32,7 +32,7 @@ def voice_spec(
 async def voices_until_failure(
     session: Session, specs: Sequence[VoiceSpec]
 ) -> tuple[list[MadeVoice], Ymm4dError | None]:
-    """The voices before the first that fails twice, and why that one did."""
+    """The voices before the first that fails, and fails again, and why that one did."""
     made: list[MadeVoice] = []
     # After a failure, those before it are in the journal, so asking for one at a time comes to it at once.
     for batches in ([specs], [[spec] for spec in specs]):

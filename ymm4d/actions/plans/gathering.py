@@ -9,7 +9,7 @@ from ymm4d.actions.faces import named_expressions
 from ymm4d.actions.inputs import absolute_path
 from ymm4d.actions.media_files import playable_seconds
 from ymm4d.actions.speakers import voice_spec
-from ymm4d.editors.port import ItemSpec, VoiceSpec
+from ymm4d.editors.port import ItemSpec
 from ymm4d.errors import Ymm4dError, explain
 from ymm4d.projects.session import Session
 from ymm4d.projects.voices import estimated_frames
@@ -43,10 +43,6 @@ def _line(item: PlanItem, cast: Cast, width: int) -> Line:
     spec = voice_spec(cast, item.character, item.text, width, item.reading, speed)
     usual = cast.characters[spec.character].get("VoiceParameter") or {}
     return Line(spec.character, spec.text, spec.spoken_text or spec.text, speed, usual)
-
-
-def spec_of(line: Line) -> VoiceSpec:
-    return VoiceSpec(line.character, line.shown, None if line.spoken == line.shown else line.spoken, speed=line.speed)
 
 
 def _sources(plan: Plan, stored: StoredPlan | None) -> dict[tuple[str, str], Source]:

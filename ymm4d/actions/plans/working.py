@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from ymm4d.actions.plans.gathering import estimates, gather, spec_of, with_blanks
+from ymm4d.actions.plans.gathering import estimates, gather, with_blanks
 from ymm4d.actions.plans.requests import PlanRequest, Wanted
 from ymm4d.actions.speakers import read_cast, voices_until_failure
 from ymm4d.editors.port import VoiceSpec
@@ -20,6 +20,7 @@ from ymm4d.timeline.plans.materials import Materials, Voice
 from ymm4d.timeline.plans.merging import Policy
 from ymm4d.timeline.plans.model import PlanItem
 from ymm4d.timeline.plans.revision import Revision, revise, sound_choices
+from ymm4d.timeline.plans.sounds import choose_sound
 from ymm4d.timeline.snapshot import Snapshot
 
 # These may come from an estimate, and go with the real lengths.
@@ -52,6 +53,7 @@ class Work:
             if issue["severity"] == "error" or issue["code"] in ("SOURCE_CHECK_UNAVAILABLE", "CHARACTERS_UNAVAILABLE"):
                 code = "EDIT_STATE_CONFLICT" if issue["code"] == "CONTENT_STATE_CONFLICT" else issue["code"]
                 details = {name: value for name, value in issue.items() if name not in ("code", "severity", "message")}
+                details |= {"cause": issue["code"]} if code != issue["code"] else {}
                 raise Ymm4dError(code, issue["message"], **details, details=[], committed_scenes=[])
 
 
@@ -130,7 +132,10 @@ async def voiced(session: Session, work: Work) -> Work:
 def _spec(work: Work, item: PlanItem) -> VoiceSpec:
     line = work.materials.lines[item.id]
     record, current = work.binding.records.get(item.slot), work.binding.items.get(item.slot)
+    spec = VoiceSpec(line.character, line.shown, None if line.spoken == line.shown else line.spoken, speed=line.speed)
+    if parameter := choose_sound(line, record, current, work.policy).parameter:
+        spec = replace(spec, speed=None, parameter=parameter)
     if record and current and record.origin and record.sounds[0].key == line.sound_key:
-        # An adopted line may have a reading that a person tuned.
-        return replace(spec_of(line), reading=(record.sounds[0].marks or {}).get("Hatsuon") or None)
-    return spec_of(line)
+        # An adopted line may have a reading that a person mended.
+        return replace(spec, reading=(record.sounds[0].marks or {}).get("Hatsuon") or None)
+    return spec

@@ -109,9 +109,12 @@ class Binding:
         if wanted.is_line:
             line = materials.lines[wanted.id]
             source = "synthesised" if item.data.get("VoiceCache") or not item.data.get("Hatsuon") else "draft"
-            speed = (item.data.get("VoiceParameter") or {}).get("Speed")
-            key = line.sound_key if wanted.reading is None and line.speed in (None, speed) else ""
-            sounds = [Sound(key, line.shown, sound_marks(item, source), item.length, source)]
+            own = item.data.get("VoiceParameter") or {}
+            tuned = any(
+                own.get(name, usual) != usual for name, usual in line.usual_parameters.items() if name != "$type"
+            )
+            key = line.sound_key if wanted.reading is None and line.speed in (None, own.get("Speed")) else ""
+            sounds = [Sound(key, line.shown, sound_marks(item, source), item.length, source, line.speed, tuned)]
         content = {name: item.data[name] for name in ("Text", "FilePath") if name in item.data}
         tag = item.id if item.persistent else self.tag_for(wanted)
         origin = None if item.persistent else _origin(item)

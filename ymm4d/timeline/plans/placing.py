@@ -39,7 +39,7 @@ class Placing:
     timing: Timing
     materials: Materials
     policy: Policy
-    revoiced: Mapping[str, bool]  # The lines that get a new voice, and whether each was a draft.
+    revoiced: Mapping[str, bool]  # The lines that get a new voice, and whether YMM4 may have resized each.
 
     def positions(self, items: Sequence[PlanItem]) -> dict[str, Position]:
         """By item id."""
@@ -91,7 +91,7 @@ class Placing:
             return position
         current, base = history
         own_move, own_trim = current.frame - base.planned[0], current.length - base.planned[2]
-        if item.id in self.revoiced:  # A trim would cut the new words off, and YMM4 may have resized a draft itself.
+        if item.id in self.revoiced:  # A trim would cut the new words off, and only a person's added pause is kept.
             own_trim = 0 if self.revoiced[item.id] else max(0, own_trim)
         if own_move == 0 != moved:  # It stayed behind when its lines were moved, so it has no hole to leave again.
             pushed = end_pushed = 0

@@ -26,6 +26,8 @@ SOUND_FIELDS = (
     "VoiceParameter",
 )
 
+_WORDS = ("CharacterName", "Serif", "Hatsuon")
+
 Place = list[int]  # Frame, layer and length.
 
 
@@ -43,6 +45,12 @@ class Sound:
     marks: Json | None  # The fields by which a voice with this sound is known; None if it was never written.
     length: int
     source: str  # "synthesised", or else a draft's "draft" or "estimated".
+    speed: int | None  # As the plan had it.
+    tuned: bool  # Its VoiceParameter is a person's, not the character's.
+
+    def is_said_by(self, voice: Item) -> bool:
+        """Whether the voice has these words, however it is tuned."""
+        return self.marks is not None and all(self.marks[name] == voice.data.get(name) for name in _WORDS)
 
     def is_held_by(self, voice: Item) -> bool:
         return self.marks is not None and holds(self.marks, voice.data)
@@ -108,7 +116,7 @@ def sound_marks(voice: Item, source: str) -> Json:
     parameters = {name: value for name, value in (voice.data.get("VoiceParameter") or {}).items() if name != "$type"}
     if source != "synthesised":  # YMM4 completes a draft's parameters when it opens the project.
         parameters = {name: value for name, value in parameters.items() if name == "Speed"}
-    marks = {name: voice.data.get(name) for name in ("CharacterName", "Serif", "Hatsuon")}
+    marks = {name: voice.data.get(name) for name in _WORDS}
     return {**marks, "VoiceParameter": parameters} if parameters else marks
 
 

@@ -74,7 +74,11 @@ class _Reviser:
         self._sounds = sound_choices(plan, binding, materials, policy)
         lengths = {item.id: length for item in self._items if (length := self._own_length(item))}
         timing = lay_out(plan, lengths)
-        revoiced = {name: choice.replaces_draft for name, choice in self._sounds.items() if "Hatsuon" in choice.fields}
+        revoiced = {
+            name: choice.replaces_draft or choice.parameter is not None
+            for name, choice in self._sounds.items()
+            if "Hatsuon" in choice.fields
+        }
         self.positions = Placing(binding, timing, materials, policy, revoiced).positions(self._items)
         self._subtitled = {
             timing.line_of.get(item.id) or _only_line(item) for item in self._items if item.type == "subtitle"

@@ -17,43 +17,53 @@ class SoundChoice:
     by_hand: list[str] = field(default_factory=list)  # What a person changed of the line.
     conflict: bool = False
     replaces_draft: bool = False
+    parameter: Json | None = None  # A person's tuning of the voice, for the new one to have too.
 
 
 def choose_sound(line: Line, record: Record | None, current: Item | None, policy: Policy) -> SoundChoice:
     if record is None or current is None:
         return SoundChoice(None)
-    held = next((sound for sound in reversed(record.sounds) if sound.is_held_by(current)), None)
+    newest_first = record.sounds[::-1]
+    held = next((sound for sound in newest_first if sound.is_held_by(current)), None)
+    retuned = held is None
+    held = held or next((sound for sound in newest_first if sound.is_said_by(current)), None)
+    if policy.on_conflict == "reset" and retuned:
+        return SoundChoice(None)
     if held is None:
         return _over_a_persons_line(line, record.sounds[-1], current, policy)
     is_draft = held.source != "synthesised"
     if held.key != line.sound_key or (is_draft and policy.voices_drafts):
-        if record.origin and held == record.sounds[0] and _is_tuned(current, line) and not policy.plan_wins:
-            unwritten = replace(held, key=line.sound_key, shown=line.shown, marks=None)
-            return SoundChoice(unwritten, by_hand=["VoiceParameter"], conflict=unwritten != record.sounds[-1])
-        return SoundChoice(None, replaces_draft=is_draft)
+        keeps_tuning = (retuned or held.tuned) and current.character == line.character
+        parameter = current.data.get("VoiceParameter") if keeps_tuning else None
+        if parameter and line.speed != held.speed:
+            if _speed(current.data) not in (line.speed, _speed(held.marks or {})) and not policy.plan_wins:
+                return _unwritten(line, record.sounds[-1], "VoiceParameter")
+            parameter = {**parameter, "Speed": line.speed or line.usual_parameters.get("Speed", 100)}
+        return SoundChoice(None, replaces_draft=is_draft, parameter=parameter)
+    by_hand = ["VoiceParameter"] * retuned
     if held.shown == line.shown:
-        return SoundChoice(held)
-    fields: Json = {"Serif": line.shown, "Decorations": []}
-    return SoundChoice(replace(held, shown=line.shown, marks={**(held.marks or {}), "Serif": line.shown}), fields)
+        return SoundChoice(held, by_hand=by_hand)
+    reworded = replace(held, shown=line.shown, marks={**(held.marks or {}), "Serif": line.shown})
+    return SoundChoice(reworded, {"Serif": line.shown, "Decorations": []}, by_hand)
 
 
-def _is_tuned(voice: Item, line: Line) -> bool:
-    """Whether it has a style or pitch of its own, which a new voice would lack."""
-    own = voice.data.get("VoiceParameter") or {}
-    usual = {name: value for name, value in line.usual_parameters.items() if name not in ("$type", "Speed")}
-    return voice.character == line.character and any(own.get(name, value) != value for name, value in usual.items())
+def _speed(voice: Json) -> object:
+    return (voice.get("VoiceParameter") or {}).get("Speed")
 
 
 def _over_a_persons_line(line: Line, last: Sound, current: Item, policy: Policy) -> SoundChoice:
-    if policy.on_conflict == "reset":
-        return SoundChoice(None)
     if (last.key, last.shown) == (line.sound_key, line.shown):
         return SoundChoice(last, by_hand=["Serif"])
     same_words = (current.character, unbroken(current.text)) == (line.character, unbroken(line.shown))
-    if policy.on_conflict == "overwrite" or (same_words and last.shown != line.shown):
+    if policy.plan_wins or (same_words and last.shown != line.shown):
         return SoundChoice(None)
+    return _unwritten(line, last, "Serif")
+
+
+def _unwritten(line: Line, last: Sound, changed: str) -> SoundChoice:
+    """A conflict. If the person's line is kept, the plan's is noted, so that it is not one again."""
     unwritten = replace(last, key=line.sound_key, shown=line.shown, marks=None)
-    return SoundChoice(unwritten, by_hand=["Serif"], conflict=True)
+    return SoundChoice(unwritten, by_hand=[changed], conflict=unwritten != last)
 
 
 def with_voice(choice: SoundChoice, line: Line, voice: Voice, playback_rate: float, fps: int) -> SoundChoice:
@@ -63,7 +73,8 @@ def with_voice(choice: SoundChoice, line: Line, voice: Voice, playback_rate: flo
     made_rate = made.data.get("PlaybackRate")
     slower = seconds * fps * (100 / abs(playback_rate or 100) - 100 / abs(made_rate or 100))
     marks = sound_marks(made, voice.source)
-    sound = Sound(line.sound_key, line.shown, marks, max(1, made.length + round(slower)), voice.source)
+    length, tuned = max(1, made.length + round(slower)), choice.parameter is not None
+    sound = Sound(line.sound_key, line.shown, marks, length, voice.source, line.speed, tuned)
     return replace(choice, sound=sound, fields={name: made.data[name] for name in SOUND_FIELDS if name in made.data})
 
 

@@ -1,5 +1,6 @@
 """Plans and scripts."""
 
+import asyncio
 import sqlite3
 
 from tests.contract.table import Row
@@ -75,8 +76,24 @@ def dropping_additions(arguments):
     return prepared
 
 
-async def a_line_that_the_engine_cannot_slow(w):
-    return {"plan": plan(dialogue(1), [line("a", speed=50)])}
+def in_a_ymm4_that_cannot_speak(arguments):
+    async def prepared(w):
+        w.stand_in.kill()
+        w.stand_in.start(w.project, lacking=["SerifToHatsuonAsync"])
+        await w.call("control/open", path=w.project, editor="ymm4", force=True)
+        return arguments
+
+    return prepared
+
+
+async def undone_before_the_job_ended(w):
+    arguments = {**LINES, "idempotency_key": "undone"}
+    await asyncio.to_thread(w.daemon.client.stop)
+    await asyncio.to_thread(w.daemon.start, "commit.landed")
+    await w.daemon.reply("add_script", **arguments)
+    w.daemon.wait_for_death()
+    w.stand_in.undo()
+    return arguments
 
 
 def listing(code):
@@ -125,4 +142,17 @@ ROWS = [
     Row("add_script", {**LINES, "dry_run": True, "use_project_fps": True}, expect={"fps_used": 30, "total_frames": 60}),
     Row("add_script", a_script_file, code="SCRIPT_INVALID", expect={"line": 1}),
     Row("apply_edit", stored_by_a_newer_version, code="BINDINGS_UNAVAILABLE"),
+    Row("add_script", undone_before_the_job_ended, code="SCRIPT_VERIFY_FAILED", editor="ymm4"),
+    Row("add_script", with_a_failing_engine(LINES), code="VOICE_LENGTH_UNKNOWN", expect={"added": 1}, editor="ymm4"),
+    Row(
+        "apply_edit",
+        with_a_failing_engine(PLAN),
+        code="VOICE_LENGTH_UNKNOWN",
+        expect={"failed_id": "l2"},
+        editor="ymm4",
+    ),
+    Row("add_script", dropping_additions(LINES), code="VOICE_PLACEMENT_UNVERIFIED", editor="ymm4"),
+    Row("apply_edit", dropping_additions(PLAN), code="EDIT_VERIFY_FAILED", editor="ymm4"),
+    Row("add_script", in_a_ymm4_that_cannot_speak(LINES), code="SCRIPT_PARTIAL_FAILURE", editor="ymm4"),
+    Row("apply_edit", PLAN, code="EDIT_PARTIAL_FAILURE", expect={"rolled_back": True}, editor="ymm4"),
 ]

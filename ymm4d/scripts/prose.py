@@ -52,7 +52,8 @@ def _is_narration(opening: re.Match[str], script: Script) -> bool:
 
 def _quoted(number: int, line: str, opener: str, following: Numbered, script: Script) -> str:
     """The serif up to its closing bracket, which may be on a later line."""
-    closer, depth, parts, at = _CLOSERS[opener], 1, [], number
+    closer, depth, at = _CLOSERS[opener], 1, number
+    parts: list[str] = []
     unclosed = refusal(
         number, f"opens a {opener} that is never closed. Add {closer}, or write \\{opener} for a lone one."
     )

@@ -71,7 +71,8 @@ async def estimate(
     cast, issues = await _cast(session)
     materials = await gather(session, snapshot, plan, stored, cast)
     binding = await asyncio.to_thread(Binding.of, wanted.key, stored, snapshot)
-    if stored and await asyncio.to_thread(binding.displaced):
+    displaced = await asyncio.to_thread(binding.displaced)
+    if stored and displaced:
         pasts = await read_pasts(session.app.documents, session.pin, wanted.key, stored.generation)
         await asyncio.to_thread(binding.rewind, pasts)
     policy = Policy(wanted.revises, request.on_conflict, voices_drafts)
@@ -134,7 +135,7 @@ def _spec(work: Work, item: PlanItem) -> VoiceSpec:
     record, current = work.binding.records.get(item.slot), work.binding.items.get(item.slot)
     spec = VoiceSpec(line.character, line.shown, None if line.spoken == line.shown else line.spoken, speed=line.speed)
     if parameter := choose_sound(line, record, current, work.policy).parameter:
-        spec = replace(spec, speed=None, parameter=parameter)
+        spec = replace(spec, speed=parameter.get("Speed"), parameter=parameter)
     if record and current and record.origin and record.sounds[0].key == line.sound_key:
         # An adopted line may have a reading that a person mended.
         return replace(spec, reading=(record.sounds[0].marks or {}).get("Hatsuon") or None)

@@ -42,8 +42,8 @@ def build(
     if item.source:
         data["FilePath"] = materials.path(item)
     settings = not _SETTINGS.isdisjoint(item.model_fields_set)
-    # A blank without a length stands for an item that the editor cannot make, in a preview that says so.
-    if (settings or item.expression or item.duck) and "Length" in blank:
+    # A blank without a place stands for an item that the editor cannot make, in a preview that says so.
+    if (settings or item.expression or item.duck) and "Frame" in blank:
         try:
             data = _dressed(Item(data), item, materials, speech).data
         except Ymm4dError as error:

@@ -217,7 +217,7 @@ class _Reviser:
             return
         if policy.on_conflict != "refuse":
             return
-        if item.slot in self._binding.split:
+        if item.slot in self._binding.split and current.revision != record.revision:
             self._conflict(item.id, current, "split", [])
         elif conflicts:
             self._conflict(item.id, current, "both_changed", conflicts)

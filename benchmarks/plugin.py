@@ -120,6 +120,7 @@ async def exporting(call: Caller, home: Home, folder: Path) -> Row:
     def reference() -> None:
         source = ("-f", "rawvideo", "-pix_fmt", "bgra", "-s", "1920x1080", "-r", 30, "-i", raw)
         ffmpeg(*source, "-pix_fmt", "yuv420p", "-preset", options["preset"], "-crf", options["crf"], output)
+        ffmpeg("-i", output, "-f", "null", "-")
 
     async def export() -> None:
         result = await call.result("control/export", path=folder / "export.mp4", overwrite=True)
@@ -134,8 +135,8 @@ async def exporting(call: Caller, home: Home, folder: Path) -> Row:
         theirs.append(timed(reference))
     own, other = statistics.median(ours), statistics.median(theirs)
     figures = (
-        f"{own:.2f} s (with sound, and verified)",
-        f"{other:.2f} s (ffmpeg, from a raw file)",
+        f"{own:.2f} s (with sound)",
+        f"{other:.2f} s (ffmpeg: encode, decode)",
         f"{own / other:.2f}x",
     )
     return Row(f"Exporting {EXPORT_FRAMES} frames of 1080p", *figures, "within 1.3x", own <= 1.3 * other)

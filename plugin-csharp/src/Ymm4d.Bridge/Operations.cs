@@ -28,8 +28,9 @@ internal sealed class Operations
     {
         this.settings = settings;
         workspace = new(host, shell);
-        synthesiser = new(workspace);
-        commits = new(workspace, synthesiser);
+        var policy = new TypePolicy(host);
+        synthesiser = new(workspace, policy);
+        commits = new(workspace, policy, synthesiser);
         files = new(workspace);
         output = new(workspace, shell);
         catalogue = new(host);

@@ -74,3 +74,12 @@ async def test_voices_made_before_the_engine_failed_are_handed_over(stand_in, ed
         async for voice in editor.make_voices([VoiceSpec(REIMU, text) for text in ("いち", "に", "さん", "し")]):
             made.append(voice.item.text)
     assert (error.value.code, made) == ("VOICE_LENGTH_UNKNOWN", ["いち", "に"])
+
+
+async def test_a_voice_is_spoken_with_the_parameter_that_it_is_given(stand_in, editor):
+    own = (await make_voice(editor, "やあ", speed=150)).item.data["VoiceParameter"]
+    assert (await make_voice(editor, "またね", parameter=own)).item.data["VoiceParameter"] == own
+    assert stand_in.syntheses()[-1]["speed"] == 150
+    with pytest.raises(Ymm4dError) as error:
+        await make_voice(editor, "またね", parameter={"$type": "YukkuriMovieMaker.Project.Timeline, YukkuriMovieMaker"})
+    assert error.value.code == "TYPE_NOT_ALLOWED"

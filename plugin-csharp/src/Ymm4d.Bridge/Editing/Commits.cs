@@ -11,13 +11,12 @@ internal sealed record CommitRequest(
 internal sealed record LengthRequest(string Epoch, string TimelineId, int Frames);
 
 /// <summary>Applies a change set as one undo step or not at all, and remembers which ones it applied.</summary>
-internal sealed class Commits(Workspace workspace, Synthesiser synthesiser)
+internal sealed class Commits(Workspace workspace, TypePolicy policy, Synthesiser synthesiser)
 {
     // A larger commit trusts YMM4's notifications for the time since it read its items, to keep its turn short.
     private const int MostItemsToReadInTurn = 32;
 
     private readonly Ymm4 host = workspace.Host;
-    private readonly TypePolicy policy = new(workspace.Host);
 
     public Task<(Status Status, TimelineDelta Delta, string?[] Handles)> CommitAsync(CommitRequest request) =>
         workspace.Ui.RunAsync(async () =>

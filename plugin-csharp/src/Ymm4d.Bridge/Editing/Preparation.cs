@@ -32,7 +32,6 @@ internal sealed class Preparation(Ymm4 host, TypePolicy policy, Synthesiser synt
             return new(before, change.Stamp, null, null, []);
         }
 
-        policy.Check(given, epoch.Json.HasWritten);
         var current = text?.Fields() ?? [];
         var wanted = new Fields(current);
         foreach (var (name, value) in given)
@@ -40,6 +39,7 @@ internal sealed class Preparation(Ymm4 host, TypePolicy policy, Synthesiser synt
             wanted[name] = value;
         }
 
+        var type = policy.Check(wanted, host.Item.Type.Type, epoch.Json.HasWritten);
         var place = Placement.Of(wanted);
         CheckRange(place);
         if (before is not null && fieldWrites.Plan(before.Item, current, wanted) is { } writes)
@@ -53,7 +53,7 @@ internal sealed class Preparation(Ymm4 host, TypePolicy policy, Synthesiser synt
             Array.ForEach(HostJson.Regenerated, name => wanted.Remove(name));
         }
 
-        var after = TakeVoice(wanted) ?? await BuildAsync(wanted, before?.Item);
+        var after = TakeVoice(wanted) ?? await BuildAsync(type, wanted, before?.Item);
         return new(before, change.Stamp, after, Placement.Of(host, after), []);
     }
 
@@ -84,9 +84,8 @@ internal sealed class Preparation(Ymm4 host, TypePolicy policy, Synthesiser synt
         return writes is null ? null : voice.Item;
     }
 
-    private async Task<object> BuildAsync(Fields wanted, object? replaced)
+    private async Task<object> BuildAsync(Type type, Fields wanted, object? replaced)
     {
-        var type = policy.ItemType(wanted);
         var item = epoch.Json.Load(type, wanted, epoch.Audio.GetValueOrDefault(HostJson.Text(wanted, HostJson.VoiceCache) ?? ""));
         new Cast(host, epoch).Bind(item, HostJson.Text(wanted, "CharacterName"), replaced);
         host.Item.SetFps.Call(item, host.Timeline.Fps.Get(timeline.VideoInfo));

@@ -8,12 +8,13 @@ using Ymm4d.Bridge.Project;
 
 namespace Ymm4d.Bridge.Editing;
 
-internal sealed record VoiceSpec(string Character, string Text, string? SpokenText, string? Reading, int? Speed);
+internal sealed record VoiceSpec(
+    string Character, string Text, string? SpokenText, string? Reading, int? Speed, Fields? Parameter = null);
 
 internal sealed record VoicesRequest(VoiceSpec[] Voices);
 
 /// <summary>Makes voices on the UI thread and one at a time: some engines are silent elsewhere, or crash YMM4.</summary>
-internal sealed class Synthesiser(Workspace workspace)
+internal sealed class Synthesiser(Workspace workspace, TypePolicy policy)
 {
     private static readonly TimeSpan LongestWaitForTurn = TimeSpan.FromSeconds(120);
     private static readonly TimeSpan LongestWaitForSound = TimeSpan.FromSeconds(20);
@@ -117,6 +118,11 @@ internal sealed class Synthesiser(Workspace workspace)
     private async Task EditAsync(Epoch open, object item, VoiceSpec spec)
     {
         workspace.Host.Item.BeginEdit.Call(item);
+        if (spec.Parameter is { } given)
+        {
+            voice.Parameter.Set(item, open.Json.Load(policy.Check(given, voice.Parameter.ValueType, open.Json.HasWritten), given));
+        }
+
         if (spec.Speed is { } speed)
         {
             SetSpeed(open, item, speed);

@@ -14,7 +14,7 @@ namespace Ymm4d.Bridge.Host;
 /// <param name="AudioReference">What stands in <paramref name="Json"/> for the VoiceCache.</param>
 internal sealed record ItemText(RawJson Json, string Stamp, string? AudioReference)
 {
-    public Fields Fields() => JsonSerializer.Deserialize<Fields>(Json.Utf8, Wire.Options)!;
+    public Fields Fields() => HostJson.FieldsOf(JsonSerializer.Deserialize<JsonElement>(Json.Utf8, Wire.Options));
 }
 
 /// <summary>Objects to and from JSON, by YMM4's own serialiser.</summary>
@@ -28,6 +28,17 @@ internal sealed class HostJson(Ymm4 host)
     private static readonly JsonDocumentOptions Deep = new() { MaxDepth = Wire.Options.MaxDepth };
 
     private readonly HashSet<string> writtenTypes = [];
+
+    public static Fields FieldsOf(JsonElement item)
+    {
+        var fields = new Fields(item.GetPropertyCount());
+        foreach (var field in item.EnumerateObject())
+        {
+            fields[field.Name] = field.Value;
+        }
+
+        return fields;
+    }
 
     public static string? Text(Fields fields, string name) =>
         fields.TryGetValue(name, out var value) && value.ValueKind == JsonValueKind.String ? value.GetString() : null;
@@ -82,7 +93,7 @@ internal sealed class HostJson(Ymm4 host)
         return new(new(buffer.WrittenSpan.ToArray()), stamp, reference);
     }
 
-    /// <summary>Builds an item from fields that <see cref="TypePolicy"/> has passed.</summary>
+    /// <summary>Builds an item, or a part of one, from fields that <see cref="TypePolicy"/> has passed.</summary>
     public object Load(Type type, Fields fields, byte[]? audio = null)
     {
         var buffer = new ArrayBufferWriter<byte>(8192);

@@ -14,23 +14,17 @@ internal sealed class TypePolicy(Ymm4 host)
 
     private readonly ConcurrentDictionary<string, Type> known = new();
 
-    public Type ItemType(Fields fields) =>
-        Resolve(HostJson.Text(fields, HostJson.TypeKey) ?? "") is { IsAbstract: false } type && type.IsAssignableTo(host.Item.Type.Type)
-            ? type
-            : throw Refusal(HostJson.Text(fields, HostJson.TypeKey));
-
-    /// <param name="isVouchedFor">Whether YMM4 itself wrote that name in an item, which vouches for it.</param>
-    public void Check(Fields fields, Func<string, bool> isVouchedFor)
+    /// <summary>The type that an object names, once it and all that are named inside it are seen to be allowed.</summary>
+    /// <param name="isVouchedFor">Whether YMM4 itself wrote that name in an item.</param>
+    public Type Check(Fields fields, Type? kind, Func<string, bool> isVouchedFor)
     {
-        foreach (var (name, value) in fields)
+        foreach (var value in fields.Values)
         {
-            if (name == HostJson.TypeKey)
-            {
-                ItemType(fields);
-            }
-
             Check(value, isVouchedFor);
         }
+
+        var name = HostJson.Text(fields, HostJson.TypeKey);
+        return Resolve(name ?? "") is { IsAbstract: false } type && type.IsAssignableTo(kind) ? type : throw Refusal(name);
     }
 
     private static BridgeException Refusal(string? name) => new(

@@ -1,6 +1,7 @@
 using System.Text.Encodings.Web;
 using System.Text.Json;
 using System.Text.Json.Serialization;
+using Ymm4d.Bridge.Host;
 
 namespace Ymm4d.Bridge.Http;
 
@@ -18,9 +19,22 @@ internal static class Wire
         RespectNullableAnnotations = true,
         RespectRequiredConstructorParameters = true,
         MaxDepth = 256,
+        Converters = { new FieldsConverter() },
     };
 
     public static byte[] Encode(object? value) => JsonSerializer.SerializeToUtf8Bytes(value, Options);
+
+    /// <summary>Parses an item once, where the serialiser would parse each of its fields separately.</summary>
+    private sealed class FieldsConverter : JsonConverter<Fields>
+    {
+        public override Fields Read(ref Utf8JsonReader reader, Type typeToConvert, JsonSerializerOptions options) =>
+            reader.TokenType == JsonTokenType.StartObject
+                ? HostJson.FieldsOf(JsonElement.ParseValue(ref reader))
+                : throw new JsonException("Fields must be an object.");
+
+        public override void Write(Utf8JsonWriter writer, Fields value, JsonSerializerOptions options) =>
+            throw new NotSupportedException();
+    }
 }
 
 /// <summary>JSON that YMM4 wrote, passed on as it is.</summary>

@@ -75,9 +75,9 @@ async def test_a_full_disk_under_the_home(daemon, tmp_path):
     await with_an_unsaved_line(daemon, tmp_path / "案件")
     jobs = (await daemon("get_info/jobs"))["count"]
     with no_file_beyond(daemon, 1):
-        refusal = await daemon.reply("add_script", lines=[LINE], append_after_existing=True)
-        assert refusal["error_code"] in ("DISK_FULL", "DATABASE_FAILED"), refusal
-        assert "space" in refusal["error"]
+        # To SQLite this limit is an I/O error; only a disk that is really full gives DISK_FULL.
+        refusal = await daemon.fails("DATABASE_FAILED", "add_script", lines=[LINE], append_after_existing=True)
+        assert "Check that disk" in refusal["error"]
         assert (await daemon("get_info/items"))["count"] == 1
     assert (await daemon("get_info/jobs"))["count"] == jobs
     await daemon("add_script", lines=[LINE], append_after_existing=True)

@@ -1,5 +1,8 @@
 import json
+import re
+import shlex
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -83,3 +86,11 @@ def test_tables_align_wide_narrow_and_combining_characters(capsys):
     console.print_table([("ゆっくり", "a"), ("ﾕｯｸﾘ", "b"), ("か\u3099🎉", "c")])
     assert capsys.readouterr().out.splitlines() == ["ゆっくり  a", "ﾕｯｸﾘ      b", "か\u3099🎉      c"]
     assert console.clip("ゆっくりしていってね", 10) == "ゆっく..."
+
+
+def test_the_manuals_examples_run(daemon):
+    manual = (Path(__file__).parents[2] / "docs" / "cli.md").read_text(encoding="utf-8")
+    examples = "".join(re.findall(r"```sh\n(.*?)```", manual, re.DOTALL)).splitlines()
+    assert examples
+    for example in examples:
+        assert main(shlex.split(example)[1:]) == 0, example

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from http.client import HTTPConnection, HTTPException, HTTPResponse
 
 from ymm4d import protocol
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
     Json = dict[str, Any]
 
+_CONNECT_SECONDS = 0.5  # Windows takes two seconds to refuse a connection to a dead daemon's port.
 _HELLO_SECONDS = 5
 _SILENCE_SECONDS = 45  # A working daemon writes a line every second.
 _START_SECONDS = 45
@@ -97,12 +98,13 @@ class Client:
         """A link to the daemon if it is running."""
         try:
             record = json.loads(self.home.daemon_connection.read_bytes())
-            connection = HTTPConnection(protocol.HOST, record["port"], timeout=_HELLO_SECONDS)
+            connection = HTTPConnection(protocol.HOST, record["port"], timeout=_CONNECT_SECONDS)
         except (OSError, ValueError, LookupError, TypeError):
             return None
         challenge = os.urandom(16).hex()
         try:
             connection.request("GET", f"{protocol.HELLO_PATH}?challenge={challenge}")
+            connection.sock.settimeout(_HELLO_SECONDS)
             answer = connection.getresponse().read(100)
             if connection.sock and answer == protocol.proof(record["token"], challenge).encode():
                 connection.auto_open = False  # A new connection would be unproved.
@@ -133,22 +135,28 @@ class Client:
             link = None
         return link or self._start()
 
-    def stop(self) -> bool:
-        """Returns once the daemon has let go of the home. False if none was running."""
-        link = self.find()
-        if link is None:
-            return False
-        _ask_to_stop(link)
+    def stop(self) -> None:
+        """Returns once the daemon, if there is one, has let go of the home. One that is still starting counts."""
         from ymm4d.instance import wait_until_gone  # It loads a library, and stopping is rare.
 
-        wait_until_gone(self.home, lambda: self.status() not in (None, link.daemon))
-        return True
+        asked: list[Json] = []
+
+        def has_successor() -> bool:
+            if asked:
+                return self.status() not in (None, *asked)
+            if link := self.find():
+                asked.append(link.daemon)
+                _ask_to_stop(link)
+            return False
+
+        if self.home.root.exists():
+            wait_until_gone(self.home, has_successor)
 
     def _start(self) -> Link:
         from ymm4d import launch
 
-        failure = protocol.start_failure_file(self.home)
-        failure.unlink(missing_ok=True)
+        with suppress(FileNotFoundError, PermissionError):  # The latter while another starter reads it, on Windows.
+            protocol.start_failure_file(self.home).unlink()
         deadline = time.monotonic() + _START_SECONDS
         for _, is_pending in zip(range(_MAX_STARTS), launch.attempts(self.home), strict=False):
             pending = True

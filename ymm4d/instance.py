@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from filelock import BaseFileLock, FileLock, Timeout
 
@@ -25,9 +25,10 @@ def sole_instance(home: Home, is_served: Callable[[], object]) -> Iterator[bool]
             yield False
             return
     try:
-        home.daemon_connection.unlink(missing_ok=True)
+        _withdraw(home)
         yield True
     finally:
+        _withdraw(home)
         lock.release()
 
 
@@ -39,6 +40,11 @@ def wait_until_gone(home: Home, has_successor: Callable[[], bool]) -> None:
             return
         if has_successor():
             return
+
+
+def _withdraw(home: Home) -> None:
+    with suppress(OSError):  # Windows refuses while a client reads it. A stale one misleads nobody.
+        home.daemon_connection.unlink()
 
 
 def _acquire(lock: BaseFileLock) -> bool:

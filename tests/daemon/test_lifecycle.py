@@ -132,3 +132,14 @@ def test_variables_are_forwarded_per_call_and_never_stored(waiting_daemon, monke
     assert daemon.reply_now("test_environment")["of_call"] == {}
     daemon.stop()
     assert not [path for path in daemon.home.root.rglob("*") if path.is_file() and b"secret-of" in path.read_bytes()]
+
+
+def test_stop_also_catches_a_daemon_that_is_still_starting(daemon):
+    with subprocess.Popen([*YMM4D, "daemon", "run", f"--home={daemon.home.root}"]) as starting:
+        wait_for((daemon.home.logs / "daemon.log").exists)
+        daemon.client.stop()
+        assert starting.wait(60) == 0
+
+
+def test_a_reply_that_cannot_be_written_is_an_error_and_no_lost_daemon(waiting_daemon):
+    assert waiting_daemon.start().reply_now("test_unwritable_reply")["error_code"] == "INTERNAL_ERROR"

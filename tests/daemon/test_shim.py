@@ -84,7 +84,8 @@ def test_pictures_are_attached_with_labels_until_the_reply_is_full(tmp_path):
     left_out = json.loads(result.content[0].text)["images_not_attached"]
     assert [row["path"] for row in left_out] == [rows[0]["path"], rows[4]["path"]]
     # A picture that was polled for is attached too.
-    assert len(as_result({"success": True, "result": {"images": rows[1:2]}}).content) == 3
+    assert len(as_result({"success": True, "request": {}, "result": {"images": rows[1:2]}}).content) == 3
+    assert len(as_result({"success": True, "result": "what a reflected method returned"}).content) == 1
 
 
 def test_the_shim_and_the_commands_load_no_heavy_library():

@@ -34,5 +34,10 @@ async def environment(app: App, request: NoInput):
     return {"of_call": app.environment_of_call, "shared": app.client_environment}
 
 
+@read("test_unwritable_reply")
+async def unwritable_reply(app: App, request: NoInput):
+    return {"name": "\udc80"}
+
+
 if __name__ == "__main__":
     run(Home.locate())

@@ -1,7 +1,9 @@
 """The routes that the shim and the CLI use."""
 
 import asyncio
+import logging
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -12,13 +14,15 @@ from pydantic import BaseModel, Field, ValidationError
 from ymm4d import protocol
 from ymm4d.actions.job_control import describe_job
 from ymm4d.daemon.guard import refusal, without_token
-from ymm4d.errors import invalid_argument
+from ymm4d.errors import explain, invalid_argument
 from ymm4d.jobs.job import Job
 from ymm4d.service import Call, Service
 from ymm4d.timeline.items import Json
 
 _PROGRESS_SECONDS = 0.1
 _HEARTBEAT_SECONDS = 1
+
+log = logging.getLogger(__name__)
 
 
 class _Envelope(BaseModel):
@@ -38,7 +42,7 @@ class Api:
         self._service = service
         self._token = token
         self._stopping = stopping
-        self._calls: set[asyncio.Task[Json]] = set()
+        self._calls: set[asyncio.Task[bytes]] = set()
 
     def routes(self) -> list[web.RouteDef]:
         return [
@@ -74,8 +78,26 @@ class Api:
         self.calls_begun += 1
         if request.headers.get("Accept") == protocol.LINES_TYPE:
             return await self._call_with_progress(request, envelope)
-        reply = await self._service.call(_as_call(envelope))
-        return web.Response(body=orjson.dumps(reply), content_type="application/json")
+        return web.Response(body=await self._answer(envelope), content_type="application/json")
+
+    async def _answer(self, envelope: _Envelope, on_progress: Callable[[Job], None] | None = None) -> bytes:
+        forwarded = {
+            name: value for name, value in envelope.environment.items() if name in protocol.FORWARDED_VARIABLES
+        }
+        call = Call(
+            envelope.tool,
+            envelope.arguments,
+            envelope.request_id,
+            forwarded,
+            envelope.whole,
+            envelope.waited,
+            on_progress,
+        )
+        try:
+            return orjson.dumps(await self._service.call(call))
+        except Exception as error:  # A dropped connection would look like a dead daemon, and be tried again.
+            log.exception("A reply of %s could not be written", envelope.tool)
+            return orjson.dumps({**explain(error).to_result(), "outcome_unknown": True})
 
     async def _call_with_progress(self, request: web.Request, envelope: _Envelope) -> web.StreamResponse:
         awaited = str(envelope.arguments.get("job_id"))
@@ -85,7 +107,7 @@ class Api:
             awaited = job.id
 
         # A task of its own, so that a client that goes away cannot stop a call half-way.
-        answering = asyncio.create_task(self._service.call(_as_call(envelope, on_progress=note)))
+        answering = asyncio.create_task(self._answer(envelope, note))
         self._calls.add(answering)
         answering.add_done_callback(self._calls.discard)
         response = web.StreamResponse(headers={"Content-Type": protocol.LINES_TYPE})
@@ -98,21 +120,8 @@ class Api:
                 if job is not told or time.monotonic() - told_at >= _HEARTBEAT_SECONDS:
                     told, told_at = job, time.monotonic()
                     await response.write(_line({"job": job and describe_job(app, job)}))
-            await response.write_eof(_line({"reply": answering.result()}))
+            await response.write_eof(_line({"reply": orjson.Fragment(answering.result())}))
         return response
-
-
-def _as_call(envelope: _Envelope, **more: Any) -> Call:
-    forwarded = {name: value for name, value in envelope.environment.items() if name in protocol.FORWARDED_VARIABLES}
-    return Call(
-        envelope.tool,
-        envelope.arguments,
-        envelope.request_id,
-        forwarded,
-        envelope.whole,
-        waited=envelope.waited,
-        **more,
-    )
 
 
 def _line(message: Json) -> bytes:

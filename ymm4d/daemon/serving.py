@@ -58,7 +58,6 @@ async def _serve(home: Home, started_by: str) -> None:
         service = await Service.start(home, load_config(home.config))
         service.app.client_environment.update(protocol.own_environment(protocol.SHARED_VARIABLES))
         service.app.jobs.listeners.append(_log_job)
-        stack.callback(home.daemon_connection.unlink, missing_ok=True)
         stack.push_async_callback(service.stop)
 
         api = Api(service, token, stopping)

@@ -80,8 +80,8 @@ def _landscape() -> _Sheet:
     for level, swell, phase, colour in ((520, 22, 0, "#A6D49B"), (575, 16, 2, "#7DBE7E"), (630, 6, 4, "#4E9166")):
         crest = [(x, level + swell * math.sin(x / 170 + phase)) for x in range(0, WIDTH + 1, 8)]
         sheet.shape([*crest, (WIDTH, HEIGHT), (0, HEIGHT)], colour)
-    for x in (598, 672):
-        sheet.box(x, 505, 10, 82, RED, 2)
+    for pillar in (598, 672):
+        sheet.box(pillar, 505, 10, 82, RED, 2)
     sheet.box(584, 522, 112, 8, RED, 2)
     sheet.box(576, 501, 128, 10, RED, 2)
     sheet.shape([(566, 491), (640, 496), (714, 491), (709, 502), (571, 502)], _INK)

@@ -53,7 +53,7 @@ def plan(media: Path) -> Json:
         *(file("image", name, f"{name}.png", during="all", x=x, y=_CAST_Y) for name, x, _ in _CAST.values()),
         file("bgm", "music", "music.wav", during="all", loop=True, duck=0.5, volume=30, fade_out=1),
     ]
-    scenes = []
+    scenes: list[Json] = []
     for name, scene in _SCENES.items():
         lettering = {"font_size": 36, "font_color": "#33272B", "y": scene.heading_y}
         items = [

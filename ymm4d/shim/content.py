@@ -14,7 +14,8 @@ _MIME_TYPES = {".png": "image/png", ".jpg": "image/jpeg", ".jpeg": "image/jpeg",
 
 def as_result(reply: dict[str, Any]) -> CallToolResult:
     """No structured content: one Claude client drops it, and the other shows it instead of the pictures."""
-    rows = reply.get("images") or (reply.get("result") or {}).get("images") or []
+    polled = reply.get("result") if "request" in reply else None  # Other replies' `result` is any value.
+    rows = (polled or reply).get("images") or []
     room = MAX_REPLY_BYTES - len(json.dumps(_compact(reply)))
     room -= sum(2 * len(json.dumps(row)) + 2 * _FRAMING_BYTES for row in rows)
     attached: list[ContentBlock] = []

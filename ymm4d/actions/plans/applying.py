@@ -33,10 +33,10 @@ async def apply_edit(session: Session, request: ApplyRequest) -> Json:
 
     {"idempotency_key":"video","plan":{"gap":6,"scenes":[{"id":"intro","chapter":"はじめに","items":[
     {"id":"bg","type":"image","source":"C:/v/bg.png","during":"all"},
-    {"id":"music","type":"bgm","source":"C:/v/m.mp3","during":"all","loop":true,"duck":true},
+    {"id":"music","type":"bgm","source":"C:/v/bgm.wav","during":"all","loop":true,"duck":true},
     {"id":"l1","type":"dialogue","character":"霊夢","text":"今日は何の話？"},
     {"id":"l2","type":"dialogue","character":"魔理沙","text":"虹の話だぜ。","pause_after":30},
-    {"id":"fig","type":"image","source":"C:/v/niji.png","during":["l1","l2"],"zoom":60,"y":-100}]}]}}
+    {"id":"fig","type":"image","source":"C:/v/figure.png","during":["l1","l2"],"zoom":60,"y":-100}]}]}}
 
     Scenes follow one another. Dialogue follows the line before it and shows its own subtitle. subtitle, face and se
     start with the line before them; a subtitle replaces the line's own. video and audio follow the previous item on

@@ -1,5 +1,7 @@
 """Adding items and changing them, judged by the saved file."""
 
+import json
+
 import pytest
 
 from tests.support.media import write_picture, write_tone, write_video
@@ -225,3 +227,18 @@ async def test_the_file_editor_takes_an_unlisted_word_only_if_ymm4_wrote_it_some
     refusal = await call.fails("INVALID_ARGUMENT", "edit_item/property", **mosaic, value="Round")
     assert refusal["available"] == ["Circle", "Rectangle"]
     assert (await call("edit_item/property", **mosaic, value="Circle"))["verified"]
+
+
+async def test_rewording_keeps_what_was_tuned_on_that_voice(call, project_in_each_editor):
+    await add_voice(call)
+    await call("control/save")
+    project = json.loads(project_in_each_editor.read_text(encoding="utf-8-sig"))
+    engine = "YukkuriMovieMaker.Voice.AquesTalk1VoiceParameter, YukkuriMovieMaker"
+    tuned = {"$type": engine, "Speed": 130, "EngineVersion": "V2_0"}
+    project["Timelines"][0]["Items"][0]["VoiceParameter"] = tuned
+    path = project_in_each_editor.with_name("tuned.ymmp")
+    path.write_text(json.dumps(project), encoding="utf-8")
+    await call("control/open", path=path)
+    await call("edit_item/property", frame=0, layer=0, prop="Serif", value="さようなら")
+    [saved] = await saved_items(call, path)
+    assert (saved["Serif"], saved["VoiceParameter"]) == ("さようなら", tuned)

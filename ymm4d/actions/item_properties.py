@@ -46,7 +46,7 @@ async def set_property(session: Session, snapshot: Snapshot, request: PropertyIn
     """Set properties; a new Serif is voiced again.
 
     get_info/items with `item_id` lists an item's properties. X is horizontal and Y vertical on every item. Changing
-    a voice's Serif, Hatsuon, CharacterName or VoiceParameter.Speed makes its sound and Length again, and styling its
+    a voice's Serif, Hatsuon, CharacterName or VoiceParameter makes its sound and Length again, and styling its
     subtitle stops that following the character.
     """
     item = at_revision(request.find(snapshot), request.expected_revision)

@@ -36,19 +36,14 @@ async def revoiced(session: Session, voice: Item, reading: str | None, fps: int)
     cast = await read_cast(session.editor, session.app.config)
     text, speed = voice.text or "", own.get("Speed")
     spoken = cast.spoken(text)
-    spec = VoiceSpec(
-        cast.resolve(voice.character or ""), text, None if spoken == text else spoken, reading, speed and round(speed)
+    name = cast.resolve(voice.character or "")
+    made = await make_voice(
+        session, VoiceSpec(name, text, None if spoken == text else spoken, reading, speed and round(speed), own or None)
     )
-    made = await make_voice(session, spec)
     fields = {key: made.item.data[key] for key in VOICE_FIELDS if key in made.item.data}
-    if own and not fields.get("VoiceCache"):  # YMM4 makes the sound on opening, and then uses the item's own.
-        del fields["VoiceParameter"]
-    after = voice.changed({**fields, "ContentOffset": "00:00:00"})
+    after = voice.changed({**fields, **({"VoiceParameter": own} if own else {}), "ContentOffset": "00:00:00"})
     length = made.item.length + round(sounding_frames(after, fps) - sounding_frames(made.item, fps))
-    notes: Json = {"length_source": made.length_source}
-    if reset := [key for key, value in own.items() if (after.data["VoiceParameter"] or {}).get(key, value) != value]:
-        notes["voice_parameters_reset"] = reset
-    return after, max(length, 1), notes
+    return after, max(length, 1), {"length_source": made.length_source}
 
 
 async def recast(session: Session, item: Item, name: str) -> Item:

@@ -34,7 +34,7 @@ class LongVideo:
 
     def __init__(self, daemon: Daemon, folder: Path, height: int) -> None:
         self.daemon, self.path = daemon.start(), folder / "long.mp4"
-        self.peak_bytes = 0
+        self.height, self.peak_bytes = height, 0
         width, footage = height * 16 // 9, folder / "footage.mp4"
         sources = (
             "-f",
@@ -44,7 +44,7 @@ class LongVideo:
             "-f",
             "lavfi",
             "-i",
-            "sine=r=48000",
+            "anoisesrc=r=48000:c=pink:a=0.3",
         )
         ffmpeg(*sources, "-t", 10, "-ac", 2, "-preset", "veryfast", "-colorspace", "bt709", footage)
         self.call("control/new", path=folder / "long.ymmp", width=width, height=height, editor="file")
@@ -60,6 +60,22 @@ class LongVideo:
         assert reply["success"], reply
         return reply
 
+    def restart(self) -> None:
+        """So that each export's memory is its own."""
+        self.daemon.kill()
+        self.daemon.start()
+
+    def seconds_to_cancel(self) -> float:
+        """At 1080p and the slowest preset, with the encoder full of frames."""
+        self.call("control/new", path=self.path.with_name("large.ymmp"), width=1920, height=1080, force=True)
+        self.call("add_item/video", path=self.path, length=4 * FPS, zoom=100 * 1080 / self.height)
+        job_id = self.call("control/export", path=self.path.with_name("large.mp4"), quality="high")["job_id"]
+        self.follow(job_id, until_progress=60)
+        start = time.perf_counter()
+        self.daemon.reply_now("control/cancel_job", job_id=job_id)
+        assert self.daemon.reply_now("get_info/job", job_id=job_id, wait_seconds=30)["status"] == "cancelled"
+        return time.perf_counter() - start
+
     def start_export(self, *, clean: bool, seconds: int = LONG_SECONDS) -> str:
         if clean:
             shutil.rmtree(self.daemon.home.cache / "export", ignore_errors=True)
@@ -67,7 +83,7 @@ class LongVideo:
 
     def follow(self, job_id: str, until_progress: float = 100) -> None:
         process, self.peak_bytes = psutil.Process(self.daemon.process.pid), 0
-        while self.call("get_info/job", job_id=job_id, wait_seconds=0.05)["progress"] < until_progress:
+        while self.call("get_info/job", job_id=job_id, wait_seconds=0.1)["progress"] < until_progress:
             self.peak_bytes = max(self.peak_bytes, process.memory_info().rss)
 
 
@@ -76,8 +92,10 @@ def long_rows(folder: Path, height: int) -> list[Row]:
     home.create()
     with Daemon(home) as daemon:
         video = LongVideo(daemon, folder, height)
+        video.restart()
         video.follow(video.start_export(clean=True, seconds=SHORT_SECONDS))
         short_peak = video.peak_bytes / 2**20
+        video.restart()
         full = timed(lambda: video.follow(video.start_export(clean=True)))
         long_peak = video.peak_bytes / 2**20
 
@@ -89,6 +107,7 @@ def long_rows(folder: Path, height: int) -> list[Row]:
         caption = next(row for row in video.call("get_info/items", offset=60)["items"] if row["type"] == "TextItem")
         video.call("edit_item/property", item_id=caption["item_id"], prop="Text", value="直した字幕")
         again = timed(lambda: video.follow(video.start_export(clean=False)))
+        cancel = video.seconds_to_cancel()
 
     def share(measure: str, seconds: float, limit: float) -> Row:
         reference = f"{full:.1f} s (full export)"
@@ -104,6 +123,7 @@ def long_rows(folder: Path, height: int) -> list[Row]:
     return [
         share(f"10 min at {height}p: restart and finish after a kill at 90%", resumed, 0.2),
         share(f"10 min at {height}p: export again after a caption edit", again, 0.15),
+        Row("Cancel a 1080p export at high quality", f"{cancel:.2f} s", "", "", "within 1 s", cancel <= 1),
         Row(
             "Peak memory of the daemon, 10 min export",
             f"{long_peak:.0f} MiB",

@@ -7,6 +7,7 @@ from PIL import Image
 from tests.support import judges
 from tests.support.editors import add
 from tests.support.media import picture_number, tone, write_picture, write_sound, write_tone
+from tests.support.standin import write_project
 
 
 @pytest.mark.parametrize(
@@ -102,3 +103,19 @@ async def test_silence_stays_silent_under_a_loudness_target(call, editor, tmp_pa
     result = await call.result("control/export", path=tmp_path / "a.mp4", loudness_lufs=-14)
     assert (result["silent"], result["loudness_lufs"]) == (True, None)
     assert "-14 LUFS" in result["notes"][0]
+
+
+@pytest.mark.parametrize(("sample_rate", "suffix"), [(44100, "webm"), (44100, "mp4"), (22050, "mp4"), (44100, "avi")])
+async def test_sample_rates_that_the_frame_rate_or_the_codec_does_not_suit(
+    call, service, tmp_path, sample_rate, suffix
+):
+    project = write_project(tmp_path / "a.ymmp", fps=24)
+    project.write_bytes(project.read_bytes().replace(b"48000", b"%d" % sample_rate))
+    await call("control/open", path=project)
+    await add(await service.app.editor(), "AudioItem", write_tone(tmp_path / "tone.wav"), Frame=5, Length=8)
+    path = tmp_path / f"a.{suffix}"
+    await call.result("control/export", path=path, start_frame=1)
+
+    heard, streams = judges.samples(path)[:, 0], judges.streams(path)
+    assert streams["video"]["nb_read_frames"] == "12"
+    assert np.argmax(heard > 0.05) / int(streams["audio"]["sample_rate"]) == pytest.approx(4 / 24, abs=0.001)

@@ -46,7 +46,11 @@ async def test_what_the_timeline_does_not_allow(call, editor, footage, old_video
     await add(editor, "VideoItem", footage, Length=30)
     await export_fails(call, "RANGE_OUTSIDE_TIMELINE", path=old_video, overwrite=True, end_frame=31)
     await export_fails(call, "RANGE_OUTSIDE_TIMELINE", path=old_video, overwrite=True, start_frame=30)
-    assert "is used" in (await export_fails(call, "INVALID_ARGUMENT", path=footage, overwrite=True))["error"]
+    await add(editor, "TextItem", "迷子", Frame=2_000_000_000, Length=1)
+    await export_fails(call, "EXPORT_TOO_LONG", path=old_video, overwrite=True)
+    assert (
+        "is used" in (await export_fails(call, "INVALID_ARGUMENT", path=footage, overwrite=True, end_frame=30))["error"]
+    )
     assert old_video.read_bytes() == b"last week's video"
 
 

@@ -29,7 +29,7 @@ async def test_a_job_killed_at_every_point_in_turn_ends_like_a_clean_export(call
         job = await daemon("control/export", path=path, overwrite=True)
         daemon.wait_for_death()
         kept = segments()
-        assert len(kept) >= 8
+        assert len(kept) >= 8 and next((home.cache / "export").glob("*.m4a")).with_suffix(".json").exists()
         for point in ("part_stored", "written", "verified"):
             daemon.start(fault=f"export.{point}").wait_for_death()
             assert path.read_bytes() == b"old"

@@ -35,7 +35,7 @@ async def test_everything_for_an_upload_follows_the_exported_range(call, editor,
     )
     assert read(done["files"]["vtt"]).endswith("\n\n00:00:01.033 --> 00:00:03.000\n<v ゆっくり魔理沙>だぜ\n\n")
     credits = read(done["files"]["credits"])
-    assert all(name in credits for name in ("ゆっくり霊夢", "ゆっくり魔理沙", "・曲 𠮷.wav\n", "・映像.mp4\n"))
+    assert all(name in credits for name in ("ゆっくり霊夢", "ゆっくり魔理沙", "・曲 𠮷.wav\n", "・映像.mp4\n", "CC BY"))
     assert "隠した" not in credits and str(tmp_path) not in credits
     with Image.open(done["files"]["thumbnail"]) as thumbnail:
         assert picture_number(np.asarray(thumbnail)) == done["thumbnail_frame"] - 60

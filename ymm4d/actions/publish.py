@@ -119,7 +119,9 @@ def _contents(
         "srt": upload_texts.srt(lines, frames, fps),
         "vtt": upload_texts.webvtt(lines, frames, fps) if lines else "",
         "chapters": chapter_text,
-        "credits": upload_texts.credits_draft(stage.snapshot, stage.characters, frames),
+        "credits": upload_texts.credits_draft(
+            stage.snapshot, stage.characters, frames, draft_voices=stage.renderer.name == "draft"
+        ),
     }
     if thumbnail_frame is None:
         thumbnail_frame = stills.most_telling_frame(stage, stills.spread(frames, _THUMBNAIL_CANDIDATES))

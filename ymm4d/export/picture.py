@@ -1,7 +1,8 @@
 """The picture of an export, in segments that are rendered only if the cache lacks them."""
 
+import asyncio
 import hashlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import astuple
 from itertools import groupby, islice, pairwise
@@ -47,18 +48,30 @@ class PictureTrack:
                 if probe == record.probe:
                     await adopt(stage, segment, record)
 
-    async def render_missing(self, frame_done: Callable[[], None]) -> None:
-        runs = [list(run) for missing, run in groupby(self.segments, lambda each: each.record is None) if missing]
+    async def render_missing(self, frame_done: Callable[[], None], sound_ended: asyncio.Event) -> None:
+        """Its second half waits for the sound, which a crash loses whole: a late crash then costs little."""
+        missing = [segment for segment in self.segments if segment.record is None]
+        second_half = set(missing[(len(missing) + 1) // 2 :])
+
+        async def turn_of(segment: Part) -> None:
+            if segment in second_half:
+                await sound_ended.wait()
+
+        runs = [list(run) for absent, run in groupby(self.segments, lambda each: each.record is None) if absent]
         for run in runs:
             # One pass of the renderer per run: neighbours need no run-up, and footage no seek.
             frames = self._stage.frames(range(run[0].frames.start, run[-1].frames.stop), self._size)
             try:
-                await self._render_run(run, frames, frame_done)
+                await self._render_run(run, frames, frame_done, turn_of)
             finally:
                 await self._stage.job.in_thread(frames.close)
 
     async def _render_run(
-        self, run: Sequence[Part], frames: Iterator[av.VideoFrame], frame_done: Callable[[], None]
+        self,
+        run: Sequence[Part],
+        frames: Iterator[av.VideoFrame],
+        frame_done: Callable[[], None],
+        turn_of: Callable[[Part], Awaitable[None]],
     ) -> None:
         stage = self._stage
         probes: dict[Part, str] = {}
@@ -77,6 +90,7 @@ class PictureTrack:
                 raise verify_failed(f"the renderer gave no frames from frame {segment.frames.start}")
 
         async def encode(segment: Part) -> None:
+            await turn_of(segment)
             await stage.job.in_thread(write, segment)
             fault_point("export.segment_written")
             await stage.check_unmoved()

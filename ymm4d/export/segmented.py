@@ -1,9 +1,11 @@
 """The default route: frames and sound come through the editor port, and only what changed is encoded."""
 
+import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from ymm4d.errors import Ymm4dError
 from ymm4d.export.delivery import Expected, Written, check_free_space, check_not_a_source, deliver
 from ymm4d.export.fingerprints import Fingerprints
 from ymm4d.export.formats import Encoding
@@ -19,8 +21,10 @@ from ymm4d.media.measure_picture import join_pictures
 from ymm4d.projects.session import Session
 from ymm4d.timeline.items import Json
 
-_RENDERING_SHARE = 0.96  # Of the progress bar; the rest is joining.
-_SOUND_COST = 2e6  # A second of sound takes about as long as this many pixels.
+_RENDERING_SHARE = 0.97  # Of the progress bar; the rest is joining.
+# How long a second of sound takes, and a frame apart from its pixels, counted in pixels.
+_SOUND_COST, _FRAME_COST = 3_000_000, 150_000
+_LONGEST_HOURS = 12
 _PCM_BYTES = 4
 _CODEC_PADDING_SECONDS = 0.03  # Some containers count a codec's delay and last block in.
 _LOUDNESS_MISSED = 0.5
@@ -61,6 +65,12 @@ class _Export:
         """Blocks."""
         self._stage, self._order = stage, order
         self._frames = frames = frames_of(stage.snapshot, order.start_frame, order.end_frame)
+        if len(frames) > _LONGEST_HOURS * 3600 * stage.video.fps:
+            raise Ymm4dError(
+                "EXPORT_TOO_LONG",
+                f"Frames {frames.start} to {frames.stop} last over {_LONGEST_HOURS} hours. Look for a stray item at the "
+                "end, or give end_frame.",
+            )
         check_not_a_source(stage, order.path)
         video, encoding = stage.video, order.encoding
         self._size = video.width, video.height
@@ -83,9 +93,16 @@ class _Export:
         self._frames_done = len(self._frames) - picture.frames_missing if picture else 0
         self._sound_done = float(self._sound.part.reused)
         self._report_rendering()
+        sound_ended = asyncio.Event()
+
+        async def render_sound() -> None:
+            try:
+                await self._sound.render_missing(self._note_sound)
+            finally:
+                sound_ended.set()
+
         await stage.together(
-            self._sound.render_missing(self._note_sound),
-            *([picture.render_missing(self._note_frame)] if picture else []),
+            render_sound(), *([picture.render_missing(self._note_frame, sound_ended)] if picture else [])
         )
         self._provenance = await stage.provenance(self._frames)
         if await stage.job.in_thread(self._drop_outdated, await stage.fresh_fingerprints()):
@@ -164,7 +181,7 @@ class _Export:
 
     def _report_rendering(self) -> None:
         count = len(self._frames)
-        frame_cost = self._size[0] * self._size[1] if self._picture else 0
+        frame_cost = _FRAME_COST + self._size[0] * self._size[1] if self._picture else 0
         sound_cost = _SOUND_COST * count / self._stage.video.fps
         share = (self._frames_done * frame_cost + self._sound_done * sound_cost) / (count * frame_cost + sound_cost)
         drawing = self._picture and self._frames_done < count

@@ -18,6 +18,7 @@ _SHORTEST_CHAPTER_SECONDS = 10
 _OPENING_TITLE = "オープニング"
 # SRT has no escapes. An invisible word joiner keeps players from taking text for a tag or a time.
 _SRT_MARKUP = re.compile(r"<(?=[/A-Za-z])|\{(?=\\|\w:)|--(?=>)")
+_DRAFT_VOICE = 'Open JTalk, HTS Voice "Mei" (© Nagoya Institute of Technology, CC BY 3.0)'
 _MEDIA_HEADINGS = {"AudioItem": "BGM・効果音", "VideoItem": "映像", "ImageItem": "画像"}
 
 
@@ -64,13 +65,15 @@ def youtube_chapters(chapters: Sequence[Chapter], frames: range, fps: int) -> tu
     return "".join(f"{clock(start)} {titles[start]}\n" for start in starts), problems
 
 
-def credits_draft(snapshot: Snapshot, characters: Mapping[str, Json], frames: range) -> str:
+def credits_draft(snapshot: Snapshot, characters: Mapping[str, Json], frames: range, *, draft_voices: bool) -> str:
     """Names only: it is meant to be published, and a path can tell who the author is."""
     sections: dict[str, dict[str, None]] = {each: {} for each in ("音声", "立ち絵", *_MEDIA_HEADINGS.values())}
     for item in visible_items(snapshot):
         if item.frame >= frames.stop or item.end <= frames.start:
             continue
-        if item.type == "VoiceItem" and item.character:
+        if item.type == "VoiceItem" and draft_voices and not item.data.get("VoiceCache"):
+            sections["音声"][f"{item.character}: {_DRAFT_VOICE}"] = None
+        elif item.type == "VoiceItem" and item.character:
             engine = (characters.get(item.character, {}).get("Voice") or {}).get("API")
             engine = "VOICEVOX" if engine == "voicevox" else engine
             sections["音声"][f"{engine}:{item.character}" if engine else item.character] = None

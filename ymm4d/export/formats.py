@@ -4,9 +4,13 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ymm4d.media.encode import PCM, PictureCodec, SoundCodec
+from ymm4d.timeline.snapshot import Snapshot
 
 Format = Literal["mp4", "mov", "mkv", "webm", "avi", "wav"]
 Quality = Literal["draft", "standard", "high"]
+
+_STILLS_SHARE = 0.1  # Of the bits that footage needs.
+_PCM_BITS = 2 * 16
 
 
 @dataclass(frozen=True)
@@ -32,10 +36,23 @@ class Encoding:
     sound: SoundCodec
     bits_per_pixel: float
 
+    def picture_bytes(self, frames: int, size: tuple[int, int], *, footage: bool) -> int:
+        """An estimate."""
+        return round(frames * size[0] * size[1] * self.bits_per_pixel * (1 if footage else _STILLS_SHARE) / 8)
+
+    def sound_bytes(self, seconds: float, sample_rate: int) -> int:
+        """An estimate. Lossless sound counts as uncompressed."""
+        bit_rate = self.sound.options.get("b")
+        return round(seconds * (int(bit_rate) if bit_rate else sample_rate * _PCM_BITS) / 8)
+
+
+def has_footage(snapshot: Snapshot) -> bool:
+    return any(item.type == "VideoItem" for item in snapshot.items)
+
 
 def encoding_of(format_name: Format, quality: Quality) -> Encoding:
     preset = _PRESETS[quality]
-    bit_rate = {"b": f"{preset.sound_kbits}k"}
+    bit_rate = {"b": str(preset.sound_kbits * 1000)}
     aac = SoundCodec("aac", ".m4a", {**bit_rate, "aac_coder": "fast"}, (48000, 44100, 32000, 88200, 96000))
     # AVI has no display times, so its frames must not be reordered.
     h264 = _h264(preset, reordered=format_name != "avi" and quality != "draft")

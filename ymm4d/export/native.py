@@ -1,5 +1,6 @@
 """route="native": YMM4's own command-line encoder, run on a copy of the saved project."""
 
+import locale
 import re
 import subprocess
 import tempfile
@@ -15,7 +16,7 @@ from ymm4d.app import App
 from ymm4d.editors.file.document import as_utf8, read_project
 from ymm4d.errors import Ymm4dError
 from ymm4d.export.delivery import Expected, Written, check_free_space, check_not_a_source, deliver, remove_aside
-from ymm4d.export.formats import encoding_of
+from ymm4d.export.formats import encoding_of, has_footage
 from ymm4d.export.parts import verify_failed
 from ymm4d.export.stage import Stage, frames_of, on_stage
 from ymm4d.faults import fault_point
@@ -30,6 +31,7 @@ STALL_SECONDS = 180.0
 _HELP_SECONDS = 60.0
 _BUSY_SHARE = 0.02  # Of one core. A program that shows a dialog uses less.
 _POLL_SECONDS = 0.1
+_OUTPUT_BYTES = 100_000
 _SOUND_SLACK_SECONDS = 0.1
 _ENCODING_SHARE = 0.8
 _SELECTED_TIMELINE = re.compile(rb'("SelectedTimelineIndex"\s*:\s*)-?\d+')
@@ -102,8 +104,8 @@ def _copy(project: Path, timeline_index: int, job_id: str) -> Path:
 
 def _encode(stage: Stage, program: Path, copy: Path, aside: Path) -> Written:
     video, frames = stage.video, range(max(stage.snapshot.end, stage.snapshot.length))
-    bits = len(frames) * video.width * video.height * encoding_of("mp4", "standard").bits_per_pixel
-    check_free_space([(aside.parent, round(bits / 8))])
+    size, typical = (video.width, video.height), encoding_of("mp4", "standard")
+    check_free_space([(aside.parent, typical.picture_bytes(len(frames), size, footage=has_footage(stage.snapshot)))])
     _confirm_options(stage, program)
 
     def still_wanted() -> None:
@@ -113,7 +115,7 @@ def _encode(stage: Stage, program: Path, copy: Path, aside: Path) -> Written:
         stage.job.report(0, "encoding", f"YMM4 tells no progress; it has written {size / 2**20:.0f} MiB")
 
     status, output = _run([str(program), "--encode", str(copy), "--output", str(aside)], still_wanted)
-    said = f" It said: {output}" if output else ""
+    said = f" It said: {output[-1000:]}" if output else ""
     if status:
         raise Ymm4dError("EXPORT_FAILED", f"YMM4's encoder ended with code {status}. {_OTHERWISE}.{said}")
     if not aside.exists():
@@ -135,7 +137,7 @@ def _encode(stage: Stage, program: Path, copy: Path, aside: Path) -> Written:
             f"YMM4 may have used the range of its last export: reset that in its export dialog. {_OTHERWISE}.",
         )
     return Written(
-        Expected(frames, video.fps, (video.width, video.height), _SOUND_SLACK_SECONDS),
+        Expected(frames, video.fps, size, _SOUND_SLACK_SECONDS),
         found,
         stage.snapshot,
         {"route": "native", "renderer": "ymm4", "not_rendered": [], "notes": []},
@@ -176,8 +178,8 @@ def _run(command: Sequence[str], still_wanted: Callable[[], None]) -> tuple[int,
         except BaseException:
             _end(process)
             raise
-        log.seek(max(0, log.seek(0, 2) - 4000))
-        return status, log.read().decode("utf-8", errors="replace").strip()
+        log.seek(max(0, log.seek(0, 2) - _OUTPUT_BYTES))
+        return status, log.read().decode(locale.getencoding(), errors="replace").strip()
 
 
 def _family(process: psutil.Process) -> list[psutil.Process]:

@@ -8,10 +8,10 @@ from pathlib import Path
 from ymm4d.errors import Ymm4dError
 from ymm4d.export.delivery import Expected, Written, check_free_space, check_not_a_source, deliver
 from ymm4d.export.fingerprints import Fingerprints
-from ymm4d.export.formats import Encoding
+from ymm4d.export.formats import Encoding, has_footage
 from ymm4d.export.parts import Part, forget, verify_failed
 from ymm4d.export.picture import PictureTrack
-from ymm4d.export.sound import SoundTrack, sample_count
+from ymm4d.export.sound import SoundTrack
 from ymm4d.export.stage import Stage, TimelineMoved, frames_of, on_stage
 from ymm4d.faults import fault_point
 from ymm4d.media.encode import even
@@ -25,7 +25,6 @@ _RENDERING_SHARE = 0.97  # Of the progress bar; the rest is joining.
 # How long a second of sound takes, and a frame apart from its pixels, counted in pixels.
 _SOUND_COST, _FRAME_COST = 3_000_000, 150_000
 _LONGEST_HOURS = 12
-_PCM_BYTES = 4
 _CODEC_PADDING_SECONDS = 0.03  # Some containers count a codec's delay and last block in.
 _LOUDNESS_MISSED = 0.5
 
@@ -68,8 +67,8 @@ class _Export:
         if len(frames) > _LONGEST_HOURS * 3600 * stage.video.fps:
             raise Ymm4dError(
                 "EXPORT_TOO_LONG",
-                f"Frames {frames.start} to {frames.stop} last over {_LONGEST_HOURS} hours. Look for a stray item at the "
-                "end, or give end_frame.",
+                f"Frames {frames.start} to {frames.stop} last over {_LONGEST_HOURS} hours. Look for a stray item at "
+                "the end, or give end_frame.",
             )
         check_not_a_source(stage, order.path)
         video, encoding = stage.video, order.encoding
@@ -160,12 +159,14 @@ class _Export:
         }
 
     def _check_free_space(self) -> None:
+        encoding, video, footage = self._order.encoding, self._stage.video, has_footage(self._stage.snapshot)
+
         def size_of(part: Part) -> int:
             if part.record:
                 return part.path.stat().st_size
             if part is self._sound.part:
-                return sample_count(part.frames, self._stage.video) * _PCM_BYTES
-            return round(len(part.frames) * self._size[0] * self._size[1] * self._order.encoding.bits_per_pixel / 8)
+                return encoding.sound_bytes(len(part.frames) / video.fps, video.sample_rate)
+            return encoding.picture_bytes(len(part.frames), self._size, footage=footage)
 
         to_render = sum(size_of(part) for part in self._parts if not part.record)
         cache = self._sound.part.path.parent

@@ -37,7 +37,8 @@ internal sealed class BridgeHome
         CreateRoot();
         try
         {
-            return File.Open(Path.Combine(root, "plugin.lock"), FileMode.OpenOrCreate, FileAccess.Write, FileShare.None);
+            return File.Open(
+                Path.Combine(root, "plugin.lock"), FileMode.OpenOrCreate, FileAccess.Write, FileShare.None);
         }
         catch (IOException)
         {

@@ -38,7 +38,8 @@ internal sealed class Operations
         reflection = new(host, shell, controls);
     }
 
-    public IReadOnlyList<string> MissingMembers => [.. host.Table.Missing.Where(each => each.Feature is not null).Select(each => each.Name)];
+    public IReadOnlyList<string> MissingMembers =>
+        [.. host.Table.Missing.Where(each => each.Feature is not null).Select(each => each.Name)];
 
     public async Task<object?> AnswerAsync(Exchange exchange)
     {
@@ -77,7 +78,8 @@ internal sealed class Operations
         };
     }
 
-    private static async Task<object?> SendDeltaAsync(Exchange exchange, Status status, TimelineDelta delta, string?[]? handles)
+    private static async Task<object?> SendDeltaAsync(
+        Exchange exchange, Status status, TimelineDelta delta, string?[]? handles)
     {
         if (delta.Items.Length <= ItemsPerPart)
         {
@@ -101,7 +103,9 @@ internal sealed class Operations
         InstallDir = AppContext.BaseDirectory,
         settings().AllowAdvanced,
         Features = Enum.GetValues<Feature>().Where(host.Table.Has).Select(NameOf).ToList(),
-        Missing = host.Table.Missing.Select(each => new { Member = each.Name, Feature = each.Feature is { } needs ? NameOf(needs) : null }).ToList(),
+        Missing = host.Table.Missing
+            .Select(each => new { Member = each.Name, Feature = each.Feature is { } needs ? NameOf(needs) : null })
+            .ToList(),
     };
 
     private static string NameOf(Feature feature) => Wire.Options.PropertyNamingPolicy!.ConvertName(feature.ToString());
@@ -111,7 +115,8 @@ internal sealed class Operations
         var (status, delta) = await workspace.WithProjectAsync(open =>
         {
             var id = open.Timeline(request.TimelineId).Id;
-            return workspace.SyncAsync(open, id, open.Id == request.Epoch && request.Since.TryGetValue(id, out var since) ? since : null);
+            long? since = open.Id == request.Epoch && request.Since.TryGetValue(id, out var reached) ? reached : null;
+            return workspace.SyncAsync(open, id, since);
         });
         return await SendDeltaAsync(exchange, status, delta, null);
     }
@@ -124,7 +129,8 @@ internal sealed class Operations
 
     private async Task<object?> VoiceAudioAsync(VoiceAudioRequest request, Exchange exchange)
     {
-        var known = await workspace.WithProjectAsync(open => request.References.Select(open.Audio.GetValueOrDefault).OfType<byte[]>().ToList());
+        var known = await workspace.WithProjectAsync(
+            open => request.References.Select(open.Audio.GetValueOrDefault).OfType<byte[]>().ToList());
         foreach (var audio in known)
         {
             await exchange.SendJsonAsync(new { audio });
@@ -133,16 +139,19 @@ internal sealed class Operations
         return null;
     }
 
-    private Task<object?> ActAsync(Func<Epoch, string, Task> act, Named request) => workspace.WithProjectAsync<object?>(async open =>
-    {
-        await act(open, request.Name);
-        return null;
-    });
+    private Task<object?> ActAsync(Func<Epoch, string, Task> act, Named request) =>
+        workspace.WithProjectAsync<object?>(async open =>
+        {
+            await act(open, request.Name);
+            return null;
+        });
 
-    private Task<object> ReflectAsync(ReflectRequest request) => settings().AllowAdvanced || request.Operation == Reflection.ListCommands
-        ? workspace.WithProjectAsync(open => reflection.RunAsync(open, request))
-        : throw new BridgeException(
-            "ADVANCED_DISABLED", "The plugin does not allow advanced access. In YMM4, open ツール > ymm4d and tick 高度な操作を許可する.");
+    private Task<object> ReflectAsync(ReflectRequest request) =>
+        settings().AllowAdvanced || request.Operation == Reflection.ListCommands
+            ? workspace.WithProjectAsync(open => reflection.RunAsync(open, request))
+            : throw new BridgeException(
+                "ADVANCED_DISABLED",
+                "The plugin does not allow advanced access. In YMM4, open ツール > ymm4d and tick 高度な操作を許可する.");
 
     private sealed record Named(string Name);
 

@@ -2,7 +2,9 @@ using System.Runtime.InteropServices;
 
 namespace Ymm4d.Plugin;
 
-/// <summary>Asks Windows about dialogs without sending a message, so that it works while the UI thread does not.</summary>
+/// <summary>
+/// Asks Windows about dialogs without sending a message, so that it works while the UI thread does not.
+/// </summary>
 internal static class NativeDialogs
 {
     private const string MessageBoxClass = "#32770";
@@ -24,7 +26,8 @@ internal static class NativeDialogs
 
         bool Visit(nint window, nint state)
         {
-            if (IsWindowVisible(window) && IsWindowEnabled(window) && (blocked || Text(GetClassNameW, window) == MessageBoxClass))
+            if (IsWindowVisible(window) && IsWindowEnabled(window)
+                && (blocked || Text(GetClassNameW, window) == MessageBoxClass))
             {
                 title = Text(InternalGetWindowText, window);
             }

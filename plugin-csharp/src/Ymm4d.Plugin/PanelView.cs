@@ -15,6 +15,7 @@ public sealed class PanelView : UserControl
     {
         SetResourceReference(ForegroundProperty, SystemColors.ControlTextBrushKey);
         var state = new TextBlock { FontWeight = FontWeights.Bold, TextWrapping = TextWrapping.Wrap, Margin = Below };
+        var problems = new TextBlock { TextWrapping = TextWrapping.Wrap, Margin = Below };
         var port = new TextBox { Width = 64, Margin = new(8, 0, 0, 0) };
         var column = Stack(
             Orientation.Vertical,
@@ -31,7 +32,7 @@ public sealed class PanelView : UserControl
             Check("YMM4 の起動時に自動で開始する", nameof(PanelViewModel.AutoStart)),
             Check("高度な操作を許可する", nameof(PanelViewModel.AllowAdvanced)),
             Note("ymm4_advanced で YMM4 の内部を直接読み書きできるようになります。プロジェクトを壊すおそれがあるため、必要なときだけ許可してください。"),
-            Bound(new TextBlock { TextWrapping = TextWrapping.Wrap, Margin = Below }, TextBlock.TextProperty, nameof(PanelViewModel.Problems)),
+            Bound(problems, TextBlock.TextProperty, nameof(PanelViewModel.Problems)),
             Note($"ymm4d プラグイン {BridgeServer.Version}"));
         column.Margin = new(12);
         Content = new ScrollViewer { Content = column, VerticalScrollBarVisibility = ScrollBarVisibility.Auto };
@@ -53,7 +54,8 @@ public sealed class PanelView : UserControl
         return panel;
     }
 
-    private static TextBlock Note(string text) => new() { Text = text, TextWrapping = TextWrapping.Wrap, Opacity = 0.75, Margin = Below };
+    private static TextBlock Note(string text) =>
+        new() { Text = text, TextWrapping = TextWrapping.Wrap, Opacity = 0.75, Margin = Below };
 
     private static CheckBox Check(string label, string path) =>
         Bound(new CheckBox { Content = label, Margin = Below }, ToggleButton.IsCheckedProperty, path);

@@ -6,7 +6,9 @@ using Ymm4d.Bridge;
 
 namespace Ymm4d.Plugin;
 
-/// <summary>What the panel shows and changes. YMM4 makes and drops these as it likes, so it holds no state of the bridge's.</summary>
+/// <summary>
+/// What the panel shows and changes. YMM4 makes and drops these as it likes, so it holds no state of the bridge's.
+/// </summary>
 public sealed class PanelViewModel : INotifyPropertyChanged
 {
     private readonly BridgeServer? server = Entry.Server;
@@ -41,7 +43,8 @@ public sealed class PanelViewModel : INotifyPropertyChanged
         set
         {
             // With the IME on, digits come out full-width.
-            var valid = int.TryParse(value.Normalize(NormalizationForm.FormKC), CultureInfo.InvariantCulture, out var port)
+            var digits = value.Normalize(NormalizationForm.FormKC);
+            var valid = int.TryParse(digits, CultureInfo.InvariantCulture, out var port)
                 && port is >= 0 and <= IPEndPoint.MaxPort;
             portProblem = valid ? null : "ポートには 0〜65535 の数を入力してください。";
             Settings = valid ? Settings with { Port = port } : Settings;
@@ -70,7 +73,9 @@ public sealed class PanelViewModel : INotifyPropertyChanged
 
     public void Stop() => server?.Stop();
 
-    /// <summary>Follows the server only while the panel is on screen, so that a dropped panel can be collected.</summary>
+    /// <summary>
+    /// Follows the server only while the panel is on screen, so that a dropped panel can be collected.
+    /// </summary>
     public void Follow(bool follow)
     {
         server?.Changed -= Refresh;

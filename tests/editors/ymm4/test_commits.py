@@ -6,7 +6,7 @@ import json
 import pytest
 
 from tests.support.editors import add, add_voice, commit, make, placed
-from tests.support.standin import write_project
+from tests.support.standin import StandIn, write_project
 from ymm4d.editors.port import CommitRefused
 from ymm4d.errors import Interruption, Ymm4dError
 from ymm4d.timeline.changes import Change, fields_not_held, update
@@ -162,3 +162,12 @@ async def test_every_item_of_a_real_project_can_be_removed_and_put_back(stand_in
     back = await commit(editor, *[Change(None, each) for each in base.items])
     assert [each.revision for each in back] == [each.revision for each in base.items]
     assert (stand_in.heard(), len(stand_in.syntheses())) == (heard, spoken)
+
+
+async def test_a_nested_change_is_seen_in_a_ymm4_whose_items_do_not_announce_it(home, editor):
+    with StandIn(home.root) as host:
+        host.start(lacking=["UndoRedoCommandCreated"])
+        assert "BaseItem.UndoRedoCommandCreated" in (await editor.capabilities()).details["missing_optional_members"]
+        await add(editor, "TextItem", "文")
+        host.change(0, 0, Zoom=150)
+        assert (await editor.snapshot()).items[0].data["Zoom"]["Values"] == [{"Value": 150}]

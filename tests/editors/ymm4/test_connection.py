@@ -1,15 +1,19 @@
 """Who may call the plugin, and what the daemon says when it cannot."""
 
 import asyncio
+import copy
 import http.client
 import json
+import re
 import stat
 from contextlib import closing
 from urllib.parse import urlsplit
 
 import pytest
 
+from tests.support.dotnet import CSHARP
 from tests.support.editors import add, add_voice, commit, make
+from tests.support.processes import wait_for
 from tests.support.standin import StandIn
 from ymm4d.errors import Interruption, Ymm4dError
 from ymm4d.timeline.changes import Change
@@ -138,3 +142,21 @@ async def test_the_stand_in_has_every_member_that_a_feature_needs(stand_in, edit
     assert (await editor.capabilities()).details["missing_members"] == []
     cast = [each.data for each in await editor.characters()]
     assert json.loads((home.root / "cast.json").read_bytes()) == cast != []
+
+
+def test_the_manual_gives_the_evidence_for_every_member():
+    table = (CSHARP / "src/Ymm4d.Bridge/Host/Ymm4.cs").read_text(encoding="utf-8")
+    manual = (CSHARP.parent / "docs/plugin.md").read_text(encoding="utf-8").partition("## Members of YMM4")[2]
+    names = set(re.findall(r'"(\w+)"', table)) - {"CommandType"}
+    assert len(names) > 60
+    assert sorted(name for name in names if f"`{name}`" not in manual) == []
+
+
+def test_a_second_ymm4_waits_until_the_first_has_gone(stand_in, home):
+    first = stand_in.connection()
+    second = copy.copy(stand_in)
+    second.process, second._rename = None, lambda names: None
+    with second.start():
+        assert stand_in.connection() == first
+        stand_in.kill()
+        assert wait_for(lambda: stand_in.connection()["pid"] == second.process.pid)

@@ -42,3 +42,10 @@ def test_sound_at_another_rate_keeps_its_pitch_and_gets_the_exact_length():
     converted = np.concatenate(list(resampled(np.array_split(tone(44100), 7), 44100, 48000, 48000)))
     assert converted.shape == (48000, 2)
     assert np.allclose(converted[100:-100], tone(48000)[100:-100], atol=0.01)
+
+
+async def test_a_frame_that_lip_sync_may_have_given_up_on_is_drawn_again(stand_in, editor):
+    renderer = await editor.open_renderer(await editor.snapshot())
+    stand_in.slow("frame", 2.5)
+    assert len(await asyncio.to_thread(list, renderer.frames([0, 1]))) == 2
+    assert stand_in.passes("frame") == 3

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import AsyncGenerator, Iterator
 from contextlib import aclosing
 
@@ -11,7 +12,7 @@ import orjson
 from ymm4d.editors.port import EditorContext
 from ymm4d.editors.ymm4 import protocol
 from ymm4d.editors.ymm4.protocol import Address, Locator
-from ymm4d.errors import Interruption, Ymm4dError
+from ymm4d.errors import Interruption, Ymm4dError, explain
 from ymm4d.timeline.items import Json
 
 # The plugin reports a window that does not respond well before this.
@@ -21,7 +22,8 @@ _CONNECT_SECONDS = 10.0
 _WATCH_SECONDS = 20 + ORDINARY_SECONDS
 _BETWEEN_WATCHES_SECONDS = 0.02  # A drag changes the timeline at every mouse move.
 _LOOK_FOR_FILE_SECONDS = 0.15
-_LOOKS_PER_RETRY = 4
+_LONGEST_RETRY_SECONDS = 10.0
+_LONGEST_RETRY_THROUGH_A_RELAY_SECONDS = 0.5
 
 log = logging.getLogger(__name__)
 
@@ -105,15 +107,15 @@ class Link:
 
     async def _follow(self) -> None:
         seen: str | None = None
+        failures = 0
         while True:
             fingerprint = self.locator.fingerprint()
             try:
-                reply = await self._watch(seen)
-            except Ymm4dError as error:
-                reply = {"signature": error.code, "blocked": error.code, "away": True}
-            except Exception:
-                log.exception("Following YMM4 failed")
-                reply = {"signature": "failed", "blocked": "failed", "away": True}
+                reply, failures = await self._watch(seen), 0
+            except Exception as error:
+                if not isinstance(error, Ymm4dError):
+                    log.exception("Following YMM4 failed")
+                reply, failures = {"signature": explain(error).code, "blocked": True}, failures + 1
             if reply is None:
                 seen = None
             else:
@@ -121,7 +123,10 @@ class Link:
                 if reply["signature"] != seen:
                     seen = reply["signature"]
                     self._on_change()
-            await (self._wait_for_return(fingerprint) if reply and "away" in reply else _pause())
+            if failures:
+                await self._wait_for_return(fingerprint, failures)
+            else:
+                await asyncio.sleep(_BETWEEN_WATCHES_SECONDS)
 
     async def _watch(self, seen: str | None) -> Json | None:
         """None if a doubt cut it short."""
@@ -142,16 +147,12 @@ class Link:
                 task.cancel()
             await asyncio.gather(answered, doubted, return_exceptions=True)
 
-    async def _wait_for_return(self, fingerprint: object) -> None:
-        """A plugin that starts writes its file. Only something in between could come back without that."""
-        looks = 0
-        while self.locator.fingerprint() == fingerprint and (fingerprint is None or looks < _LOOKS_PER_RETRY):
-            looks += 1
+    async def _wait_for_return(self, fingerprint: object, failures: int) -> None:
+        """A plugin that starts writes its file. Only a relay could come back without that, so retries can be rare."""
+        longest = _LONGEST_RETRY_THROUGH_A_RELAY_SECONDS if self.locator.override() else _LONGEST_RETRY_SECONDS
+        retry_at = time.monotonic() + min(_LOOK_FOR_FILE_SECONDS * failures**2, longest)
+        while self.locator.fingerprint() == fingerprint and time.monotonic() < retry_at:
             await asyncio.sleep(_LOOK_FOR_FILE_SECONDS)
-
-
-async def _pause() -> None:
-    await asyncio.sleep(_BETWEEN_WATCHES_SECONDS)
 
 
 class _Splitter:

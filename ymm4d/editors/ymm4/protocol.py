@@ -55,15 +55,15 @@ class Locator:
             status = self._context.home.plugin_connection.stat()
         except OSError:
             return None
-        return status.st_ino, status.st_mtime_ns, status.st_size, self._override()
+        return status.st_ino, status.st_mtime_ns, status.st_size, self.override()
 
     def address(self) -> Address:
         fingerprint = self.fingerprint()
         if self._found is None or self._found[0] != fingerprint:
-            self._found = fingerprint, _read_address(self._context.home.plugin_connection, self._override())
+            self._found = fingerprint, _read_address(self._context.home.plugin_connection, self.override())
         return self._found[1]
 
-    def _override(self) -> str | None:
+    def override(self) -> str | None:
         return self._context.client_environment.get("YMM4_API_BASE") or self._context.config.ymm4.api_base
 
 

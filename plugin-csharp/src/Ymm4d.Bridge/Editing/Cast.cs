@@ -9,15 +9,17 @@ internal sealed class Cast(Ymm4 host, Epoch epoch)
     public IEnumerable<object> All => host.Main.ViewCharacters.GetAll(epoch.ActiveView);
 
     public object? NewItem(string typeName, string? characterName) =>
-        host.Item.WithCharacter.FirstOrDefault(kind => kind.Type.Name == typeName).Constructor?.Create(Named(characterName));
+        host.Item.WithCharacter.FirstOrDefault(kind => kind.Type.Name == typeName)
+            .Constructor?.Create(Named(characterName));
 
     /// <summary>JSON holds only the name. An item that replaces one keeps its character, as names may repeat.</summary>
     public void Bind(object item, string? name, object? replaced)
     {
-        foreach (var (type, _, character) in host.Item.WithCharacter.Where(kind => kind.Type.Type?.IsInstanceOfType(item) == true))
+        var kinds = host.Item.WithCharacter.Where(kind => kind.Type.Type?.IsInstanceOfType(item) == true);
+        foreach (var (type, _, character) in kinds)
         {
             var inherited = type.Type!.IsInstanceOfType(replaced) ? character.Get(replaced) : null;
-            if (inherited is not null && host.Main.CharacterName.Get<string>(inherited) == name)
+            if (inherited is not null && NameOf(inherited) == name)
             {
                 character.Set(item, inherited);
             }
@@ -28,7 +30,9 @@ internal sealed class Cast(Ymm4 host, Epoch epoch)
         }
     }
 
-    private object Named(string? name) => All.Where(each => host.Main.CharacterName.Get<string>(each) == name).ToList() switch
+    private string NameOf(object character) => host.Main.CharacterName.Get<string>(character);
+
+    private object Named(string? name) => All.Where(each => NameOf(each) == name).ToList() switch
     {
         [var only] => only,
         [] => throw new BridgeException(

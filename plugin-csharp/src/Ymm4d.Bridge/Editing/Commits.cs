@@ -53,7 +53,9 @@ internal sealed class Commits(Workspace workspace, TypePolicy policy, Synthesise
 
     /// <summary>YMM4 may record no undo step for a timeline that is not shown.</summary>
     private static TrackedTimeline TimelineOf(Epoch open, string id) =>
-        open.Selected is { } shown && shown.Id == id ? shown : throw BridgeException.Refused("another timeline is selected");
+        open.Selected is { } shown && shown.Id == id
+            ? shown
+            : throw BridgeException.Refused("another timeline is selected");
 
     private static void TakeAudio(Epoch open, CommitRequest request)
     {
@@ -63,11 +65,13 @@ internal sealed class Commits(Workspace workspace, TypePolicy policy, Synthesise
         }
 
         var needed = request.Changes.Select(change => HostJson.Text(change.Fields ?? [], HostJson.VoiceCache))
-            .Where(reference => reference is { Length: > 0 } && !open.Audio.ContainsKey(reference) && !request.Audio.ContainsKey(reference))
+            .Where(reference => reference is { Length: > 0 }
+                && !open.Audio.ContainsKey(reference) && !request.Audio.ContainsKey(reference))
             .Distinct().ToList();
         if (needed.Count > 0)
         {
-            throw new BridgeException("VOICE_AUDIO_NEEDED", "Send the commit again with this audio.", new { References = needed });
+            throw new BridgeException(
+                "VOICE_AUDIO_NEEDED", "Send the commit again with this audio.", new { References = needed });
         }
     }
 
@@ -98,9 +102,14 @@ internal sealed class Commits(Workspace workspace, TypePolicy policy, Synthesise
             CheckUnchanged(TimelineOf(open, request.TimelineId), steps);
             CheckNoOverlap(timeline, steps);
             applying = true;
-            open.Edit(() => Apply(open, timeline, steps));
-            string?[] handles = [.. steps.Select(step => step.After is null ? null : timeline.Find(step.After)?.Handle)];
-            return open.Receipts[request.Id] = handles;
+            var handles = new string?[steps.Count];
+            open.Edit(() =>
+            {
+                Apply(open, timeline, steps);
+                open.Receipts[request.Id] = handles;
+            });
+            steps.ConvertAll(step => step.After is null ? null : timeline.Find(step.After)?.Handle).CopyTo(handles);
+            return handles;
         }
         catch (Exception) when (!applying)
         {
@@ -119,10 +128,12 @@ internal sealed class Commits(Workspace workspace, TypePolicy policy, Synthesise
     private static void CheckUnchanged(TrackedTimeline timeline, List<Step> steps)
     {
         var seen = new HashSet<TrackedItem>();
-        foreach (var (before, stamp) in steps.Where(step => step.Before is not null).Select(step => (step.Before!, step.Stamp)))
+        foreach (var step in steps.Where(step => step.Before is not null))
         {
+            var before = step.Before!;
             var mustRead = steps.Count <= MostItemsToReadInTurn || timeline.IsStale(before);
-            if (!seen.Add(before) || timeline.Find(before.Handle) != before || (mustRead ? timeline.Read(before) : before.Text!).Stamp != stamp)
+            var isPresent = seen.Add(before) && timeline.Find(before.Handle) == before;
+            if (!isPresent || (mustRead ? timeline.Read(before) : before.Text!).Stamp != step.Stamp)
             {
                 throw BridgeException.Refused("an item was changed");
             }
@@ -140,9 +151,11 @@ internal sealed class Commits(Workspace workspace, TypePolicy policy, Synthesise
             return;
         }
 
-        var (layers, start, end) = (fresh.Select(each => each.Layer).ToHashSet(), fresh.Min(each => each.Start), fresh.Max(each => each.End));
+        var layers = fresh.Select(each => each.Layer).ToHashSet();
+        var (start, end) = (fresh.Min(each => each.Start), fresh.Max(each => each.End));
         var leaving = steps.Select(step => step.Before).ToHashSet();
-        var staying = timeline.Items.Where(each => layers.Contains(host.Item.Layer.Get<int>(each.Item)) && !leaving.Contains(each))
+        var staying = timeline.Items
+            .Where(each => layers.Contains(host.Item.Layer.Get<int>(each.Item)) && !leaving.Contains(each))
             .Select(each => Placement.Of(host, each.Item)).Where(place => place.Start < end && place.End > start);
         if (Placement.FirstOverlap(placed.Concat(staying.Select(place => (place, false)))) is { } overlap)
         {
@@ -158,7 +171,8 @@ internal sealed class Commits(Workspace workspace, TypePolicy policy, Synthesise
         var oldList = host.Timeline.Items.Get(timeline.Timeline);
         try
         {
-            foreach (var write in steps.SelectMany(step => step.Writes).Concat(ListWrites(open, timeline.Timeline, steps)))
+            var writes = steps.SelectMany(step => step.Writes).Concat(ListWrites(open, timeline.Timeline, steps));
+            foreach (var write in writes)
             {
                 done.Push(write);
                 write.Apply();
@@ -207,7 +221,8 @@ internal sealed class Commits(Workspace workspace, TypePolicy policy, Synthesise
             yield break;
         }
 
-        List<object> Swapped(IEnumerable<object> items) => [.. items.Select(item => swaps.GetValueOrDefault(item, item)).OfType<object>()];
+        List<object> Swapped(IEnumerable<object> items) =>
+            [.. items.Select(item => swaps.GetValueOrDefault(item, item)).OfType<object>()];
         var (list, selection) = (host.Timeline.Items, host.Timeline.SelectedItems);
         var selected = selection.Exists ? selection.GetAll(timeline).ToList() : [];
         var (oldList, items) = (list.Get(timeline), Swapped(list.GetAll(timeline)));
@@ -224,7 +239,8 @@ internal sealed class Commits(Workspace workspace, TypePolicy policy, Synthesise
             () => list.Set(timeline, oldList));
         if (selected.Any(swaps.ContainsKey))
         {
-            yield return new(() => selection.SetAll(timeline, Swapped(selected)), () => selection.SetAll(timeline, selected));
+            yield return new(
+                () => selection.SetAll(timeline, Swapped(selected)), () => selection.SetAll(timeline, selected));
         }
     }
 

@@ -14,7 +14,7 @@ internal sealed class FieldWrites(Ymm4 host, HostJson json)
 {
     // Keyframes are shared by all of an item's animations, and the rest decide what the item loads or says.
     private static readonly HashSet<string> NeedRebuilding =
-        [HostJson.TypeKey, "KeyFrames", "FilePath", "CharacterName", "Hatsuon", "VoiceParameter", .. HostJson.Regenerated];
+        [HostJson.TypeKey, "KeyFrames", "FilePath", .. HostJson.SoundInputs, .. HostJson.Regenerated];
 
     private static readonly ConcurrentDictionary<(Type, string), PropertyInfo?> Properties = new();
 
@@ -23,7 +23,8 @@ internal sealed class FieldWrites(Ymm4 host, HostJson json)
     {
         var type = item.GetType();
         var isVoice = type == host.Voice.Type.Type;
-        var (source, original) = (new Lazy<object>(() => json.Load(type, wanted)), new Lazy<object>(() => json.Load(type, current)));
+        var source = new Lazy<object>(() => json.Load(type, wanted));
+        var original = new Lazy<object>(() => json.Load(type, current));
         var writes = new List<Write>();
         foreach (var (name, value) in wanted)
         {
@@ -34,7 +35,8 @@ internal sealed class FieldWrites(Ymm4 host, HostJson json)
 
             // Only a voice has something to lose by being rebuilt.
             var nested = value.ValueKind is JsonValueKind.Object or JsonValueKind.Array;
-            var property = Properties.GetOrAdd((type, name), key => MemberTable.Find<PropertyInfo>(key.Item1, key.Item2).FirstOrDefault());
+            var property = Properties.GetOrAdd(
+                (type, name), key => MemberTable.Find<PropertyInfo>(key.Item1, key.Item2).FirstOrDefault());
             if (NeedRebuilding.Contains(name) || (nested && !isVoice) || property?.GetMethod?.IsPublic != true)
             {
                 return null;
@@ -50,7 +52,9 @@ internal sealed class FieldWrites(Ymm4 host, HostJson json)
             else if (property.PropertyType == host.Item.Animation.Type && host.Item.CopyAnimation.Exists)
             {
                 var (after, copy) = (member.Get(source.Value), member.Get(original.Value));
-                writes.Add(new(() => host.Item.CopyAnimation.Call(before, after), () => host.Item.CopyAnimation.Call(before, copy)));
+                writes.Add(new(
+                    () => host.Item.CopyAnimation.Call(before, after),
+                    () => host.Item.CopyAnimation.Call(before, copy)));
             }
             else
             {
@@ -62,7 +66,8 @@ internal sealed class FieldWrites(Ymm4 host, HostJson json)
     }
 
     private static bool IsSame(JsonElement first, JsonElement second) =>
-        JsonMarshal.GetRawUtf8Value(first).SequenceEqual(JsonMarshal.GetRawUtf8Value(second)) || JsonElement.DeepEquals(first, second);
+        JsonMarshal.GetRawUtf8Value(first).SequenceEqual(JsonMarshal.GetRawUtf8Value(second))
+            || JsonElement.DeepEquals(first, second);
 
     /// <summary>The values that need no help from YMM4's serialiser, which would have to build a whole item.</summary>
     private static object? Plain(JsonElement value, Type type) => value.ValueKind switch

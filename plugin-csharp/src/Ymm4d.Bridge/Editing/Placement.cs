@@ -12,13 +12,16 @@ internal readonly record struct Placement(int Layer, long Start, long End)
     public static Placement Of(Fields fields)
     {
         int Read(string name) =>
-            fields.TryGetValue(name, out var value) && value.ValueKind == JsonValueKind.Number && value.TryGetInt32(out var whole)
+            fields.TryGetValue(name, out var value)
+                && value.ValueKind == JsonValueKind.Number && value.TryGetInt32(out var whole)
                 ? whole
                 : throw BridgeException.Invalid($"An item's {name} must be a whole number, so nothing was edited.");
         return Of(Read("Layer"), Read("Frame"), Read("Length"));
     }
 
-    /// <summary>The first place where one that is new overlaps any other. Old overlaps are not this edit's fault.</summary>
+    /// <summary>
+    /// The first place where one that is new overlaps any other. Old overlaps are not this edit's fault.
+    /// </summary>
     public static Placement? FirstOverlap(IEnumerable<(Placement Place, bool IsNew)> all)
     {
         foreach (var layer in all.GroupBy(each => each.Place.Layer))

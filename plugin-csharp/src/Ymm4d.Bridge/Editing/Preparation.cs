@@ -3,24 +3,29 @@ using Ymm4d.Bridge.Project;
 
 namespace Ymm4d.Bridge.Editing;
 
-/// <summary>An addition has no handle and all its fields, a removal no fields, an update only those that change.</summary>
+/// <summary>
+/// An addition has no handle and all its fields, a removal no fields, an update only those that change.
+/// </summary>
 internal sealed record Change(Fields? Fields, string? Handle = null, string? Stamp = null);
 
 /// <summary>A change that is ready to be applied without waiting for anything.</summary>
-/// <param name="After">The object that is to be on the timeline: the same one if <paramref name="Writes"/> change it.</param>
+/// <param name="After">
+/// The object that is to be on the timeline: the same one if <paramref name="Writes"/> change it.
+/// </param>
 internal sealed record Step(TrackedItem? Before, string? Stamp, object? After, Placement? Place, List<Write> Writes);
 
 /// <summary>The slow part of a commit, none of which touches the timeline. UI thread only.</summary>
-internal sealed class Preparation(Ymm4 host, TypePolicy policy, Synthesiser synthesiser, Epoch epoch, TrackedTimeline timeline)
+internal sealed class Preparation(
+    Ymm4 host, TypePolicy policy, Synthesiser synthesiser, Epoch epoch, TrackedTimeline timeline)
 {
-    private static readonly string[] SoundInputs = ["CharacterName", "Hatsuon", "VoiceParameter"];
-
     private readonly FieldWrites fieldWrites = new(host, epoch.Json);
     private readonly List<object> takenVoices = [];
 
     public async ValueTask<Step> PrepareAsync(Change change)
     {
-        var before = change.Handle is null ? null : timeline.Find(change.Handle) ?? throw BridgeException.Refused("an item was removed");
+        var before = change.Handle is null
+            ? null
+            : timeline.Find(change.Handle) ?? throw BridgeException.Refused("an item was removed");
         var text = before is null ? null : timeline.Read(before);
         if (text?.Stamp != change.Stamp)
         {
@@ -47,7 +52,8 @@ internal sealed class Preparation(Ymm4 host, TypePolicy policy, Synthesiser synt
             return new(before, change.Stamp, before.Item, place, writes);
         }
 
-        if (before is not null && SoundInputs.Any(given.ContainsKey) && !HostJson.Regenerated.Any(given.ContainsKey))
+        if (before is not null && HostJson.SoundInputs.Any(given.ContainsKey)
+            && !HostJson.Regenerated.Any(given.ContainsKey))
         {
             // The old audio would go on saying the old words.
             Array.ForEach(HostJson.Regenerated, name => wanted.Remove(name));
@@ -58,16 +64,18 @@ internal sealed class Preparation(Ymm4 host, TypePolicy policy, Synthesiser synt
     }
 
     /// <summary>For a commit that was refused before it touched the timeline, and may be tried again.</summary>
-    public void ReturnVoices() => takenVoices.ForEach(voice => epoch.Voices.Add(new(voice, epoch.Describe(voice).Fields())));
+    public void ReturnVoices() =>
+        takenVoices.ForEach(voice => epoch.Voices.Add(new(voice, epoch.Describe(voice).Fields())));
 
     private void CheckRange(Placement place)
     {
         var layers = host.Timeline.LayerLimit.Exists ? host.Timeline.LayerLimit.Get<int>(null) : int.MaxValue;
-        if (place.Layer < 0 || place.Layer >= layers || place.Start < 0 || place.End <= place.Start || place.End > int.MaxValue)
+        if (place.Layer < 0 || place.Layer >= layers || place.Start < 0
+            || place.End <= place.Start || place.End > int.MaxValue)
         {
             throw BridgeException.Invalid(
-                $"An item cannot be at frames {place.Start} to {place.End} on layer {place.Layer}, so nothing was edited. "
-                + $"YMM4 takes layers 0 to {layers - 1}, frames from 0 and lengths from 1.");
+                $"An item cannot be at frames {place.Start} to {place.End} on layer {place.Layer}, so nothing was "
+                + $"edited. YMM4 takes layers 0 to {layers - 1}, frames from 0 and lengths from 1.");
         }
     }
 
@@ -86,7 +94,8 @@ internal sealed class Preparation(Ymm4 host, TypePolicy policy, Synthesiser synt
 
     private async Task<object> BuildAsync(Type type, Fields wanted, object? replaced)
     {
-        var item = epoch.Json.Load(type, wanted, epoch.Audio.GetValueOrDefault(HostJson.Text(wanted, HostJson.VoiceCache) ?? ""));
+        var audio = epoch.Audio.GetValueOrDefault(HostJson.Text(wanted, HostJson.VoiceCache) ?? "");
+        var item = epoch.Json.Load(type, wanted, audio);
         new Cast(host, epoch).Bind(item, HostJson.Text(wanted, "CharacterName"), replaced);
         host.Item.SetFps.Call(item, host.Timeline.Fps.Get(timeline.VideoInfo));
         if (type == host.Voice.Type.Type)

@@ -13,7 +13,9 @@ internal sealed record VoiceSpec(
 
 internal sealed record VoicesRequest(VoiceSpec[] Voices);
 
-/// <summary>Makes voices on the UI thread and one at a time: some engines are silent elsewhere, or crash YMM4.</summary>
+/// <summary>
+/// Makes voices on the UI thread and one at a time: some engines are silent elsewhere, or crash YMM4.
+/// </summary>
 internal sealed class Synthesiser(Workspace workspace, TypePolicy policy)
 {
     private static readonly TimeSpan LongestWaitForTurn = TimeSpan.FromSeconds(120);
@@ -54,7 +56,9 @@ internal sealed class Synthesiser(Workspace workspace, TypePolicy policy)
         return null;
     }
 
-    /// <summary>UI thread. A voice built from JSON has no audio until its cache is unpacked or it is spoken again.</summary>
+    /// <summary>
+    /// UI thread. A voice built from JSON has no audio until its cache is unpacked or it is spoken again.
+    /// </summary>
     public async Task RestoreSoundAsync(object item)
     {
         workspace.Host.Table.Require(Feature.Voices);
@@ -120,7 +124,8 @@ internal sealed class Synthesiser(Workspace workspace, TypePolicy policy)
         workspace.Host.Item.BeginEdit.Call(item);
         if (spec.Parameter is { } given)
         {
-            voice.Parameter.Set(item, open.Json.Load(policy.Check(given, voice.Parameter.ValueType, open.Json.HasWritten), given));
+            var type = policy.Check(given, voice.Parameter.ValueType, open.Json.HasWritten);
+            voice.Parameter.Set(item, open.Json.Load(type, given));
         }
 
         if (spec.Speed is { } speed)

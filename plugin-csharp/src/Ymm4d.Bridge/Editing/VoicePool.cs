@@ -46,5 +46,6 @@ internal sealed class VoicePool
         return voices.Dequeue();
     }
 
-    private static string SoundOf(Fields fields) => string.Join('\0', SoundFields.Select(name => HostJson.Text(fields, name)));
+    private static string SoundOf(Fields fields) =>
+        string.Join('\0', SoundFields.Select(name => HostJson.Text(fields, name)));
 }

@@ -23,6 +23,9 @@ internal sealed class HostJson(Ymm4 host)
     public const string TypeKey = "$type";
     public const string VoiceCache = "VoiceCache";
 
+    /// <summary>What decides the sound of a voice, and what YMM4 makes from that.</summary>
+    public static readonly string[] SoundInputs = ["CharacterName", "Hatsuon", "VoiceParameter"];
+
     public static readonly string[] Regenerated = ["VoiceLength", "Pronounce", "LipSyncFrames", VoiceCache];
 
     private static readonly JsonDocumentOptions Deep = new() { MaxDepth = Wire.Options.MaxDepth };
@@ -48,7 +51,9 @@ internal sealed class HostJson(Ymm4 host)
 
     public RawJson Write(object value) => new(Encoding.UTF8.GetBytes(ToText(value)));
 
-    /// <summary>With the $type that YMM4 leaves off a root object, and a reference in place of the VoiceCache.</summary>
+    /// <summary>
+    /// With the $type that YMM4 leaves off a root object, and a reference in place of the VoiceCache.
+    /// </summary>
     public ItemText Describe(object item)
     {
         using var document = JsonDocument.Parse(ToText(item), Deep);
@@ -75,10 +80,12 @@ internal sealed class HostJson(Ymm4 host)
         string? reference = null;
         foreach (var field in regenerated)
         {
-            if (field.NameEquals(VoiceCache) && field.Value.ValueKind == JsonValueKind.String && !field.Value.ValueEquals(""))
+            if (field.NameEquals(VoiceCache) && field.Value.ValueKind == JsonValueKind.String
+                && !field.Value.ValueEquals(""))
             {
                 // Base64 needs no escapes, so the text is what stands between the quotes.
-                reference = "sha256-" + Convert.ToHexStringLower(SHA256.HashData(JsonMarshal.GetRawUtf8Value(field.Value)[1..^1]));
+                var text = JsonMarshal.GetRawUtf8Value(field.Value)[1..^1];
+                reference = "sha256-" + Convert.ToHexStringLower(SHA256.HashData(text));
                 writer.WriteString(VoiceCache, reference);
             }
             else

@@ -53,7 +53,8 @@ internal sealed class Member(string name, Feature? feature, MemberInfo? info)
     public void SetAll(object target, IEnumerable<object> values)
     {
         var makeList = ((Delegate)ListOf<object>).Method.GetGenericMethodDefinition();
-        Set(target, makeList.MakeGenericMethod(As<PropertyInfo>().PropertyType.GenericTypeArguments).Invoke(null, [values]));
+        var elementType = As<PropertyInfo>().PropertyType.GenericTypeArguments;
+        Set(target, makeList.MakeGenericMethod(elementType).Invoke(null, [values]));
     }
 
     public object? Call(object? target, params object?[] arguments) => Invoke(As<MethodInfo>(), target, arguments);

@@ -43,6 +43,8 @@ internal sealed class MemberTable
         + "other features still work.",
         new { MissingMembers = names });
 
+    public static bool IsHost(AssemblyName name) => name.Name?.StartsWith(Prefix, StringComparison.Ordinal) == true;
+
     /// <summary>The most derived of a type's members by that name, whatever its visibility.</summary>
     public static IEnumerable<T> Find<T>(Type? type, string name)
         where T : MemberInfo
@@ -53,7 +55,8 @@ internal sealed class MemberTable
             owners.Add(each);
         }
 
-        return owners.Concat(type?.GetInterfaces() ?? []).SelectMany(owner => owner.GetMember(name, Declared)).OfType<T>();
+        return owners.Concat(type?.GetInterfaces() ?? [])
+            .SelectMany(owner => owner.GetMember(name, Declared)).OfType<T>();
     }
 
     public bool Has(Feature feature) => Missing.All(member => member.Feature != feature);
@@ -76,7 +79,10 @@ internal sealed class MemberTable
 
     /// <summary>Something to read: a field, a property or a value of an enum.</summary>
     public Member Value(Feature? feature, HostType owner, string name) => Add(
-        feature, owner, name, Find<MemberInfo>(owner.Type, name).FirstOrDefault(each => each is FieldInfo or PropertyInfo));
+        feature,
+        owner,
+        name,
+        Find<MemberInfo>(owner.Type, name).FirstOrDefault(each => each is FieldInfo or PropertyInfo));
 
     public Member Event(Feature? feature, HostType owner, string name) =>
         Add(feature, owner, name, Find<EventInfo>(owner.Type, name).FirstOrDefault());
@@ -98,8 +104,8 @@ internal sealed class MemberTable
 
     private static Assembly[] FindAssemblies()
     {
-        static bool IsHost(AssemblyName name) => name.Name?.StartsWith(Prefix, StringComparison.Ordinal) == true;
-        static Assembly[] Loaded() => [.. AppDomain.CurrentDomain.GetAssemblies().Where(each => IsHost(each.GetName()))];
+        static Assembly[] Loaded() =>
+            [.. AppDomain.CurrentDomain.GetAssemblies().Where(each => IsHost(each.GetName()))];
 
         // The plugin starts early, before YMM4 has used all of its assemblies.
         foreach (var name in Loaded().SelectMany(each => each.GetReferencedAssemblies()).Where(IsHost))

@@ -10,11 +10,14 @@ namespace Ymm4d.Bridge.Host;
 /// </summary>
 internal sealed class TypePolicy(Ymm4 host)
 {
-    private static readonly string[] PartNames = ["Effect", "EffectBase", "Parameter", "ParameterBase", "Pronounce", "Animatable"];
+    private static readonly string[] PartNames =
+        ["Effect", "EffectBase", "Parameter", "ParameterBase", "Pronounce", "Animatable"];
 
     private readonly ConcurrentDictionary<string, Type> known = new();
 
-    /// <summary>The type that an object names, once it and all that are named inside it are seen to be allowed.</summary>
+    /// <summary>
+    /// The type that an object names, once it and all that are named inside it are seen to be allowed.
+    /// </summary>
     /// <param name="isVouchedFor">Whether YMM4 itself wrote that name in an item.</param>
     public Type Check(Fields fields, Type? kind, Func<string, bool> isVouchedFor)
     {
@@ -24,7 +27,9 @@ internal sealed class TypePolicy(Ymm4 host)
         }
 
         var name = HostJson.Text(fields, HostJson.TypeKey);
-        return Resolve(name ?? "") is { IsAbstract: false } type && type.IsAssignableTo(kind) ? type : throw Refusal(name);
+        return Resolve(name ?? "") is { IsAbstract: false } type && type.IsAssignableTo(kind)
+            ? type
+            : throw Refusal(name);
     }
 
     private static BridgeException Refusal(string? name) => new(
@@ -32,11 +37,12 @@ internal sealed class TypePolicy(Ymm4 host)
         $"{name ?? "An object with no $type"} is not an item, effect or parameter type of this YMM4, so nothing was "
         + "edited. Check the name, or install the YMM4 plugin that provides it.");
 
-    private static bool IsHostOrPlugin(Assembly assembly) => assembly.GetReferencedAssemblies().Append(assembly.GetName())
-        .Any(name => name.Name?.StartsWith(MemberTable.Prefix, StringComparison.Ordinal) == true);
+    private static bool IsHostOrPlugin(Assembly assembly) =>
+        assembly.GetReferencedAssemblies().Append(assembly.GetName()).Any(MemberTable.IsHost);
 
     private static bool IsPart(Type type) => type.Namespace == $"{MemberTable.Prefix}.Project.Effects"
-        || type.GetInterfaces().Append(type).Append(type.BaseType!).Any(each => IsHostOrPlugin(each.Assembly) && PartNames.Any(end => each.Name.EndsWith(end, StringComparison.Ordinal)));
+        || type.GetInterfaces().Append(type).Append(type.BaseType!).Where(each => IsHostOrPlugin(each.Assembly))
+            .Any(each => PartNames.Any(end => each.Name.EndsWith(end, StringComparison.Ordinal)));
 
     private void Check(JsonElement value, Func<string, bool> isVouchedFor)
     {
@@ -71,18 +77,20 @@ internal sealed class TypePolicy(Ymm4 host)
         }
 
         // Brackets would let a generic argument bring in another type.
-        if (name.AsSpan().ContainsAny("[]*&\\") || name.Split(',', StringSplitOptions.TrimEntries) is not [{ Length: > 0 } typeName, var assemblyName, ..])
+        var parts = name.Split(',', StringSplitOptions.TrimEntries);
+        if (name.AsSpan().ContainsAny("[]*&\\") || parts is not [{ Length: > 0 } typeName, var assemblyName, ..])
         {
             return null;
         }
 
         // Types have moved between YMM4's own assemblies, and its serialiser knows where to.
         type = AppDomain.CurrentDomain.GetAssemblies()
-            .Where(assembly => assembly.GetName().Name is { } own && (own == assemblyName
-                || (own.StartsWith(MemberTable.Prefix, StringComparison.Ordinal) && assemblyName == MemberTable.Prefix)))
+            .Where(assembly => assembly.GetName().Name == assemblyName
+                || (assemblyName == MemberTable.Prefix && MemberTable.IsHost(assembly.GetName())))
             .Where(IsHostOrPlugin)
             .Select(assembly => assembly.GetType(typeName))
-            .FirstOrDefault(each => each is { IsClass: true } && (each.IsAssignableTo(host.Item.Type.Type) || IsPart(each)));
+            .FirstOrDefault(
+                each => each is { IsClass: true } && (each.IsAssignableTo(host.Item.Type.Type) || IsPart(each)));
         return type is null ? null : known[name] = type;
     }
 }

@@ -66,7 +66,9 @@ internal sealed class UiThread(IHostShell shell)
         }
     }
 
-    /// <summary>Lets YMM4 draw and take input if we have held its thread for a while. Anything may change then.</summary>
+    /// <summary>
+    /// Lets YMM4 draw and take input if we have held its thread for a while. Anything may change then.
+    /// </summary>
     public async ValueTask BreatheAsync()
     {
         if (Stopwatch.GetElapsedTime(sliceStart) > Slice)

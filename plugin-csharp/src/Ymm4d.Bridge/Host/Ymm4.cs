@@ -173,7 +173,9 @@ internal sealed class Ymm4
             WithCharacter = [.. ((string[])["VoiceItem", "TachieItem", "TachieFaceItem"])
                 .Select(name => table.Type($"Project.Items.{name}"))
                 .Select(type => (
-                    type, table.Constructor(Characters, type, character), table.Property(Characters, type, "Character")))];
+                    type,
+                    table.Constructor(Characters, type, character),
+                    table.Property(Characters, type, "Character")))];
         }
 
         public HostType Type { get; }
@@ -206,8 +208,9 @@ internal sealed class Ymm4
             DeriveReading = table.Method(Voices, Type, "SerifToHatsuonAsync");
             Synthesise = table.Method(Voices, Type, "CreateVoiceFileAsync");
             UnpackCache = table.Method(null, Type, "CreateVoiceFileFromCacheAsync");
+            var helpers = table.Type("Project.Items.ItemEx");
             ResetLength = table.Method(
-                Voices, table.Type("Project.Items.ItemEx"), "ResetLength", null, timeline.VideoInfo.ValueType, typeof(bool));
+                Voices, helpers, "ResetLength", null, timeline.VideoInfo.ValueType, typeof(bool));
         }
 
         public HostType Type { get; }
@@ -275,7 +278,8 @@ internal sealed class Ymm4
         public OutputMembers(MemberTable table, MainMembers main, TimelineMembers timeline)
         {
             var scene = table.Type("Project.Scene");
-            NewScene = table.Constructor(Feature.Output, scene, timeline.Type.Type, main.Scenes.ValueType, typeof(Guid[]));
+            NewScene = table.Constructor(
+                Feature.Output, scene, timeline.Type.Type, main.Scenes.ValueType, typeof(Guid[]));
 
             var source = table.Type("ItemEditor.TimelineSourceAndDevices");
             NewSource = table.Constructor(Frames, source, scene.Type);

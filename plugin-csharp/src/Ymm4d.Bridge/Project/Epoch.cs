@@ -65,7 +65,9 @@ internal sealed class Epoch : IDisposable
 
     public long SavedCounter { get; private set; }
 
-    /// <summary>The daemon forgets its edits once told that they are saved, so YMM4's flag alone is not trusted.</summary>
+    /// <summary>
+    /// The daemon forgets its edits once told that they are saved, so YMM4's flag alone is not trusted.
+    /// </summary>
     public bool? HasUnsavedEdits => !host.Main.IsSaved.Exists ? null
         : (Path is not null || timelines.Any(timeline => timeline.Items.Count > 0))
             && (lastOwnEdit > SavedCounter || !host.Main.IsSaved.Get<bool>(Main));
@@ -86,10 +88,14 @@ internal sealed class Epoch : IDisposable
         ? timelines.FirstOrDefault(each => each.Timeline == host.Main.ViewTimeline.Get(view))
         : null;
 
-    public TrackedTimeline Timeline(string? id) => (id is null ? Selected : timelines.FirstOrDefault(each => each.Id == id))
-        ?? throw new BridgeException("NO_TIMELINE", $"The open project has no timeline {id}. List them with get_info/project.");
+    public TrackedTimeline Timeline(string? id) =>
+        (id is null ? Selected : timelines.FirstOrDefault(each => each.Id == id))
+            ?? throw new BridgeException(
+                "NO_TIMELINE", $"The open project has no timeline {id}. List them with get_info/project.");
 
-    /// <summary>False once YMM4 has loaded a project, even this one again: its timelines are then other objects.</summary>
+    /// <summary>
+    /// False once YMM4 has loaded a project, even this one again: its timelines are then other objects.
+    /// </summary>
     public bool Continues(object main, string? path) => main == Main && path == Path
         && host.Main.History.Get(host.Main.Model.Get(main)) == History
         && LiveTimelines().Any(live => Tracked(live) is not null);

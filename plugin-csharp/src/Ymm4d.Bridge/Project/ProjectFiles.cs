@@ -28,7 +28,8 @@ internal sealed class ProjectFiles(Workspace workspace)
         {
             var open = await workspace.CurrentAsync() ?? throw BridgeException.Busy("it is still starting");
             var joins = unanswered is var (path, loaded) && path == request.Path
-                && (!loaded.IsCompleted || (loaded.IsCompletedSuccessfully && await loaded == open && !IsUnsaved(open)));
+                && (!loaded.IsCompleted
+                    || (loaded.IsCompletedSuccessfully && await loaded == open && !IsUnsaved(open)));
             var loading = joins ? unanswered!.Value.Loaded : LoadAsync(open, request);
             unanswered = (request.Path, loading);
             return await loading;
@@ -62,7 +63,8 @@ internal sealed class ProjectFiles(Workspace workspace)
             await using var file = File.OpenRead(path);
             using var project = await JsonDocument.ParseAsync(
                 file, new() { MaxDepth = 256, AllowTrailingCommas = true, CommentHandling = JsonCommentHandling.Skip });
-            if (!project.RootElement.TryGetProperty("Timelines", out _) && !project.RootElement.TryGetProperty("Timeline", out _))
+            if (!project.RootElement.TryGetProperty("Timelines", out _)
+                && !project.RootElement.TryGetProperty("Timeline", out _))
             {
                 throw new JsonException("It has no timeline.");
             }
@@ -70,7 +72,8 @@ internal sealed class ProjectFiles(Workspace workspace)
         catch (Exception error) when (error is JsonException or InvalidOperationException)
         {
             throw new BridgeException(
-                "PROJECT_INVALID", $"{path} is not a YMM4 project, or is damaged. Open a backup of it. {error.Message}");
+                "PROJECT_INVALID",
+                $"{path} is not a YMM4 project, or is damaged. Open a backup of it. {error.Message}");
         }
     }
 
@@ -89,7 +92,8 @@ internal sealed class ProjectFiles(Workspace workspace)
         var old = open.Timelines.Select(each => (each.Timeline, each.Id)).ToList();
         await host.Main.Open.CallAsync(open.Main, request.Path);
         return await WaitForAsync(
-            now => IsSamePath(now.Path, request.Path) && !now.Timelines.Any(each => old.Contains((each.Timeline, each.Id))),
+            now => IsSamePath(now.Path, request.Path)
+                && !now.Timelines.Any(each => old.Contains((each.Timeline, each.Id))),
             LongestOpen)
             ?? throw new BridgeException(
                 "OPEN_FAILED", $"YMM4 did not open {request.Path}. Open it in YMM4 to see why.{kept}");
@@ -105,12 +109,15 @@ internal sealed class ProjectFiles(Workspace workspace)
                 && File.GetLastWriteTimeUtc(path) is var written && (written != before || written >= recent),
             LongestSave)
             ?? throw new BridgeException(
-                "SAVE_FAILED", $"YMM4 did not save {path}. Check that the folder exists and may be written, then try again.");
+                "SAVE_FAILED",
+                $"YMM4 did not save {path}. Check that the folder exists and may be written, then try again.");
         saved.NoteSaved();
         return saved;
     }
 
-    /// <summary>YMM4 has no signal for the end of a load or save. Time spent busy or in a dialog does not count.</summary>
+    /// <summary>
+    /// YMM4 has no signal for the end of a load or save. Time spent busy or in a dialog does not count.
+    /// </summary>
     private async Task<Epoch?> WaitForAsync(Func<Epoch, bool> isDone, TimeSpan longest)
     {
         for (var waited = TimeSpan.Zero; waited < longest; await Task.Delay(Recheck))

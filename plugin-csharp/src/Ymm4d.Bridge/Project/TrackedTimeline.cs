@@ -9,7 +9,9 @@ internal sealed record ItemRow(string Handle, long Version, string Stamp, RawJso
 internal sealed record TimelineDelta(
     string Id, long Sequence, bool Full, int Length, object Settings, List<string> Removed, ItemRow[] Items);
 
-/// <summary>Follows one timeline, so that only the items that changed are serialised and sent. UI thread only.</summary>
+/// <summary>
+/// Follows one timeline, so that only the items that changed are serialised and sent. UI thread only.
+/// </summary>
 internal sealed class TrackedTimeline : IDisposable
 {
     private readonly Ymm4 host;
@@ -58,7 +60,8 @@ internal sealed class TrackedTimeline : IDisposable
         var layers = host.Timeline.LayerSettings.Get(Timeline);
         var before = header;
         header = (host.Timeline.Length.Get<int>(Timeline), epoch.Json.Write(VideoInfo), epoch.Json.Write(layers!));
-        var changed = before.Length != header.Length || !header.Video.SameAs(before.Video) || !header.Layers.SameAs(before.Layers);
+        var changed = before.Length != header.Length
+            || !header.Video.SameAs(before.Video) || !header.Layers.SameAs(before.Layers);
         if (allStale)
         {
             allStale = false;
@@ -105,9 +108,12 @@ internal sealed class TrackedTimeline : IDisposable
     public TimelineDelta Since(long? sequence)
     {
         var full = sequence is null || sequence < logStart;
+        var unseen = log.FindLastIndex(entry => entry.Sequence <= sequence) + 1;
         var handles = full
             ? host.Timeline.Items.GetAll(Timeline).Select(item => byObject[item].Handle).Distinct().ToList()
-            : [.. log.Skip(log.FindLastIndex(entry => entry.Sequence <= sequence) + 1).Select(entry => entry.Handle).Distinct()];
+            : [.. log[unseen..].Select(entry => entry.Handle).Distinct()];
+        var rows = handles.Select(Find).OfType<TrackedItem>()
+            .Select(item => new ItemRow(item.Handle, item.Version, item.Text!.Stamp, item.Text.Json));
         return new(
             Id,
             epoch.NextSequence(),
@@ -115,7 +121,7 @@ internal sealed class TrackedTimeline : IDisposable
             header.Length,
             new Dictionary<string, RawJson?> { ["VideoInfo"] = header.Video, ["LayerSettings"] = header.Layers },
             handles.FindAll(handle => Find(handle) is null),
-            [.. handles.Select(Find).OfType<TrackedItem>().Select(item => new ItemRow(item.Handle, item.Version, item.Text!.Stamp, item.Text.Json))]);
+            [.. rows]);
     }
 
     public void Dispose()
@@ -138,8 +144,11 @@ internal sealed class TrackedTimeline : IDisposable
 
         itemList = list;
         var present = new HashSet<object>(byObject.Count, ReferenceEqualityComparer.Instance);
-        var arrived = host.Timeline.Items.GetAll(Timeline).Where(item => present.Add(item) && !byObject.ContainsKey(item)).ToList();
-        var left = present.Count - arrived.Count == byObject.Count ? [] : Items.Where(each => !present.Contains(each.Item)).ToList();
+        var arrived = host.Timeline.Items.GetAll(Timeline)
+            .Where(item => present.Add(item) && !byObject.ContainsKey(item)).ToList();
+        var left = present.Count - arrived.Count == byObject.Count
+            ? []
+            : Items.Where(each => !present.Contains(each.Item)).ToList();
         left.ForEach(Forget);
         arrived.ForEach(Follow);
         return left.Count + arrived.Count > 0;

@@ -10,7 +10,13 @@ internal sealed record VideoStatus(int Fps, int Width, int Height, int SampleRat
 internal sealed record TimelineStatus(string Id, string Name, VideoStatus Video);
 
 internal sealed record Status(
-    string Epoch, string? Path, long Counter, long SavedCounter, bool? Unsaved, string TimelineId, TimelineStatus[] Timelines);
+    string Epoch,
+    string? Path,
+    long Counter,
+    long SavedCounter,
+    bool? Unsaved,
+    string TimelineId,
+    TimelineStatus[] Timelines);
 
 /// <summary>Finds what YMM4 has open, and tells those who wait when that changes.</summary>
 internal sealed class Workspace
@@ -45,14 +51,18 @@ internal sealed class Workspace
     public SemaphoreSlim Drawing { get; } = new(1);
 
     /// <summary>Runs work on the UI thread, with the open project.</summary>
-    public Task<T> WithProjectAsync<T>(Func<Epoch, Task<T>> work) => Ui.RunAsync(async () => await work(await RequireAsync()));
+    public Task<T> WithProjectAsync<T>(Func<Epoch, Task<T>> work) =>
+        Ui.RunAsync(async () => await work(await RequireAsync()));
 
     public Task<T> WithProjectAsync<T>(Func<Epoch, T> work) => WithProjectAsync(open => Task.FromResult(work(open)));
 
     /// <summary>Null while no project is open.</summary>
-    public Task<Status?> StatusAsync() => Ui.RunAsync(async () => await CurrentAsync() is { } open ? StatusOf(open) : null);
+    public Task<Status?> StatusAsync() =>
+        Ui.RunAsync(async () => await CurrentAsync() is { } open ? StatusOf(open) : null);
 
-    /// <summary>Answers as soon as the project's state, or what blocks it, is other than <paramref name="seen"/>.</summary>
+    /// <summary>
+    /// Answers as soon as the project's state, or what blocks it, is other than <paramref name="seen"/>.
+    /// </summary>
     public async Task<object> WatchAsync(string? seen)
     {
         var start = Stopwatch.GetTimestamp();
@@ -117,7 +127,9 @@ internal sealed class Workspace
         }
     }
 
-    /// <summary>UI thread. Reads the timeline's stale items, in slices, and gives what the daemon has not seen.</summary>
+    /// <summary>
+    /// UI thread. Reads the timeline's stale items, in slices, and gives what the daemon has not seen.
+    /// </summary>
     public async Task<(Status Status, TimelineDelta Delta)> SyncAsync(Epoch open, string timelineId, long? since)
     {
         while (open.Timeline(timelineId) is var timeline && timeline.StaleItems() is { Length: > 0 } stale)
@@ -141,8 +153,13 @@ internal sealed class Workspace
     public Status StatusOf(Epoch open)
     {
         var members = Host.Timeline;
-        VideoStatus Video(object info) => new(
-            members.Fps.Get<int>(info), members.Width.Get<int>(info), members.Height.Get<int>(info), members.Hz.Get<int>(info));
+        TimelineStatus Describe(TrackedTimeline timeline)
+        {
+            int Read(Member number) => number.Get<int>(timeline.VideoInfo);
+            var video = new VideoStatus(Read(members.Fps), Read(members.Width), Read(members.Height), Read(members.Hz));
+            return new(timeline.Id, members.Name.Get<string?>(timeline.Timeline) ?? "", video);
+        }
+
         return new(
             open.Id,
             open.Path,
@@ -150,7 +167,7 @@ internal sealed class Workspace
             open.SavedCounter,
             open.HasUnsavedEdits,
             open.Timeline(null).Id,
-            [.. open.Timelines.Select(each => new TimelineStatus(each.Id, members.Name.Get<string?>(each.Timeline) ?? "", Video(each.VideoInfo)))]);
+            [.. open.Timelines.Select(Describe)]);
     }
 
     private void Wake() =>
@@ -167,7 +184,9 @@ internal sealed class Workspace
     private string? PathOf(object main) =>
         Host.Main.PathValue.Get<string?>(Host.Main.Path.Get(main)) is { Length: > 0 } path ? path : null;
 
-    /// <summary>False in the middle of a load, when the window shows a timeline that the project does not have.</summary>
+    /// <summary>
+    /// False in the middle of a load, when the window shows a timeline that the project does not have.
+    /// </summary>
     private bool TryFollow(out Epoch? open)
     {
         var main = shell.MainViewModel;

@@ -38,7 +38,8 @@ internal sealed class FrameStream(Ymm4 host, IHostShell shell, SemaphoreSlim dra
     private static int CommonSuffixLength(ReadOnlySpan<byte> first, ReadOnlySpan<byte> second, int step)
     {
         var length = 0;
-        while (length + step <= first.Length && first[^(length + step)..^length].SequenceEqual(second[^(length + step)..^length]))
+        while (length + step <= first.Length
+            && first[^(length + step)..^length].SequenceEqual(second[^(length + step)..^length]))
         {
             length += step;
         }
@@ -54,18 +55,25 @@ internal sealed class FrameStream(Ymm4 host, IHostShell shell, SemaphoreSlim dra
         for (var at = 0; at < pixels.Length;)
         {
             var count = Math.Min(Vector<uint>.Count, pixels.Length - at);
-            if (count < Vector<uint>.Count || !Vector.GreaterThanOrEqualAll(new Vector<uint>(pixels[at..]), new Vector<uint>(Alpha)))
+            if (count < Vector<uint>.Count
+                || !Vector.GreaterThanOrEqualAll(new Vector<uint>(pixels[at..]), new Vector<uint>(Alpha)))
             {
                 foreach (ref var pixel in pixels.Slice(at, count))
                 {
-                    // Two channels at a time, each divided by 255 with rounding.
-                    var (redAndBlue, green) = (((pixel & 0xFF00FF) * (pixel >> 24)) + 0x800080, ((pixel & 0xFF00) * (pixel >> 24)) + 0x8000);
-                    pixel = Alpha | (((redAndBlue + ((redAndBlue >> 8) & 0xFF00FF)) >> 8) & 0xFF00FF) | (((green + ((green >> 8) & 0xFF00)) >> 8) & 0xFF00);
+                    pixel = Alpha | Scaled(pixel, pixel >> 24) | (Scaled((pixel >> 8) & 0xFF, pixel >> 24) << 8);
                 }
             }
 
             at += count;
         }
+    }
+
+    /// <summary>The first and third byte, each multiplied by alpha / 255 with rounding.</summary>
+    private static uint Scaled(uint pixel, uint alpha)
+    {
+        const uint TwoBytes = 0xFF00FF;
+        var products = ((pixel & TwoBytes) * alpha) + 0x800080;
+        return ((products + ((products >> 8) & TwoBytes)) >> 8) & TwoBytes;
     }
 
     /// <summary>A source lives and dies on one thread. Returns the first frame that needs a fresh one.</summary>
@@ -105,7 +113,8 @@ internal sealed class FrameStream(Ymm4 host, IHostShell shell, SemaphoreSlim dra
             (size, previous) = ((width, height), []);
         }
 
-        return current = current.Length == width * height * 4 ? current : GC.AllocateUninitializedArray<byte>(width * height * 4);
+        var bytes = width * height * 4;
+        return current = current.Length == bytes ? current : GC.AllocateUninitializedArray<byte>(bytes);
     }
 
     /// <summary>The frame goes out while the next is drawn into the other buffer.</summary>
@@ -114,7 +123,8 @@ internal sealed class FrameStream(Ymm4 host, IHostShell shell, SemaphoreSlim dra
         var (picture, (width, height)) = (current, size);
         var comparable = previous.Length == picture.Length;
         var offset = comparable ? picture.AsSpan().CommonPrefixLength(previous) : 0;
-        var count = picture.Length - offset - (comparable ? CommonSuffixLength(picture.AsSpan(offset), previous.AsSpan(offset), width * 4) : 0);
+        var suffix = comparable ? CommonSuffixLength(picture.AsSpan(offset), previous.AsSpan(offset), width * 4) : 0;
+        var count = picture.Length - offset - suffix;
         sending.GetAwaiter().GetResult();
         (previous, current) = (current, previous);
         sending = Task.Run(async () =>

@@ -26,7 +26,9 @@ internal sealed class Output(Workspace workspace, IHostShell shell)
         return null;
     }
 
-    /// <summary>A JSON part with the rate, then interleaved stereo floats, padded with silence to the exact length.</summary>
+    /// <summary>
+    /// A JSON part with the rate, then interleaved stereo floats, padded with silence to the exact length.
+    /// </summary>
     public async Task<object?> AudioAsync(AudioRequest request, Exchange exchange)
     {
         host.Table.Require(Feature.Output, Feature.Audio);
@@ -36,7 +38,8 @@ internal sealed class Output(Workspace workspace, IHostShell shell)
             var created = new object?[1];
             if (host.Output.TryCreateAudio.Call(scene, created) is not true)
             {
-                throw new BridgeException("RENDER_FAILED", "YMM4 could not mix this timeline's sound. Play it in YMM4 to see why.");
+                throw new BridgeException(
+                    "RENDER_FAILED", "YMM4 could not mix this timeline's sound. Play it in YMM4 to see why.");
             }
 
             using var stream = (IDisposable)created[0]!;
@@ -45,11 +48,13 @@ internal sealed class Output(Workspace workspace, IHostShell shell)
             exchange.SendJsonAsync(new { rate }).GetAwaiter().GetResult();
             host.Output.Seek.Call(stream, PositionOf(request.StartFrame));
             var block = new float[BlockFloats];
-            for (var left = PositionOf(request.EndFrame) - PositionOf(request.StartFrame); left > 0; left -= BlockFloats)
+            var floats = PositionOf(request.EndFrame) - PositionOf(request.StartFrame);
+            for (var left = floats; left > 0; left -= BlockFloats)
             {
                 var count = (int)Math.Min(left, BlockFloats);
                 Fill(stream, block, count);
-                exchange.SendBytesAsync(MemoryMarshal.AsBytes(block.AsSpan(0, count)).ToArray()).GetAwaiter().GetResult();
+                var bytes = MemoryMarshal.AsBytes(block.AsSpan(0, count)).ToArray();
+                exchange.SendBytesAsync(bytes).GetAwaiter().GetResult();
             }
 
             return null;
@@ -66,10 +71,11 @@ internal sealed class Output(Workspace workspace, IHostShell shell)
         }
     }
 
-    private Task<(object Scene, object Video)> SceneAsync(string epoch, string timelineId) => workspace.Ui.RunAsync(async () =>
-    {
-        var open = await workspace.RequireAsync(epoch);
-        var timeline = open.Timeline(timelineId);
-        return (host.Output.NewScene.Create(timeline.Timeline, host.Main.Scenes.Get(open.Model), Array.Empty<Guid>()), timeline.VideoInfo);
-    });
+    private Task<(object Scene, object Video)> SceneAsync(string epoch, string timelineId) =>
+        workspace.Ui.RunAsync(async () =>
+        {
+            var open = await workspace.RequireAsync(epoch);
+            var (timeline, scenes) = (open.Timeline(timelineId), host.Main.Scenes.Get(open.Model));
+            return (host.Output.NewScene.Create(timeline.Timeline, scenes, Array.Empty<Guid>()), timeline.VideoInfo);
+        });
 }

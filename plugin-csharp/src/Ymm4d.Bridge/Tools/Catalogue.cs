@@ -31,8 +31,9 @@ internal sealed class Catalogue(Ymm4 host)
 
     public object DescribeEffect(string fullName)
     {
-        var type = EffectTypes().FirstOrDefault(each => each.Type.FullName == fullName).Type ?? throw new BridgeException(
-            "EFFECT_NOT_FOUND", $"YMM4 has no effect {fullName}. List them with get_info/effects_list.");
+        var type = EffectTypes().FirstOrDefault(each => each.Type.FullName == fullName).Type
+            ?? throw new BridgeException(
+                "EFFECT_NOT_FOUND", $"YMM4 has no effect {fullName}. List them with get_info/effects_list.");
         var effect = Activator.CreateInstance(type)!;
         return new
         {

@@ -27,8 +27,9 @@ internal sealed class Controls(Ymm4 host, IHostShell shell)
     {
         host.Table.Require(Feature.Selection);
         var timeline = open.Timeline(null);
-        host.Timeline.SelectedItems.SetAll(timeline.Timeline, [.. request.Handles.Select(handle => timeline.Find(handle)?.Item
-            ?? throw new BridgeException("ITEM_NOT_FOUND", "That item is not on the timeline that YMM4 shows. List the items again."))]);
+        var items = request.Handles.Select(handle => timeline.Find(handle)?.Item ?? throw new BridgeException(
+            "ITEM_NOT_FOUND", "That item is not on the timeline that YMM4 shows. List the items again."));
+        host.Timeline.SelectedItems.SetAll(timeline.Timeline, [.. items]);
         return SelectedHandles(timeline).ToHashSet().SetEquals(request.Handles)
             ? null
             : throw new BridgeException("EDIT_VERIFY_FAILED", "YMM4 did not change the selection. Try again.");
@@ -51,7 +52,9 @@ internal sealed class Controls(Ymm4 host, IHostShell shell)
         switch (name)
         {
             case "undo" or "redo":
-                var (can, run) = name == "undo" ? (host.History.CanUndo, host.History.Undo) : (host.History.CanRedo, host.History.Redo);
+                var (can, run) = name == "undo"
+                    ? (host.History.CanUndo, host.History.Undo)
+                    : (host.History.CanRedo, host.History.Redo);
                 await (can.Get<bool>(open.History) ? run.CallAsync(open.History) : throw new BridgeException(
                     "COMMAND_UNAVAILABLE", $"YMM4 has nothing to {name}."));
                 break;
@@ -59,7 +62,8 @@ internal sealed class Controls(Ymm4 host, IHostShell shell)
                 // YMM4 has only a toggle for playing.
                 if (IsPlaying(open) != (name == "play"))
                 {
-                    Execute(name, Command((name == "play" ? host.Commands.PlayPause : host.Commands.Stop).Get(null)!), null);
+                    var type = name == "play" ? host.Commands.PlayPause : host.Commands.Stop;
+                    Execute(name, Command(type.Get(null)!), null);
                 }
 
                 break;
@@ -71,7 +75,8 @@ internal sealed class Controls(Ymm4 host, IHostShell shell)
     /// <summary>The names in YMM4's keyboard-shortcut settings, each with its routed command.</summary>
     public IEnumerable<(string Name, object Command)> Shortcuts()
     {
-        foreach (var type in host.Commands.Type.Type is { IsEnum: true } types ? Enum.GetValues(types) : Array.Empty<object>())
+        var types = host.Commands.Type.Type is { IsEnum: true } known ? Enum.GetValues(known) : Array.Empty<object>();
+        foreach (var type in types)
         {
             if (Values.OrNull(() => Command(type)) is { } command)
             {
@@ -95,5 +100,6 @@ internal sealed class Controls(Ymm4 host, IHostShell shell)
     private bool IsPlaying(Epoch open) => host.Main.IsPlayingValue.Get<bool>(host.Main.IsPlaying.Get(open.ActiveView));
 
     private List<string> SelectedHandles(TrackedTimeline timeline) =>
-        [.. host.Timeline.SelectedItems.GetAll(timeline.Timeline).Select(item => timeline.Find(item)?.Handle).OfType<string>()];
+        [.. host.Timeline.SelectedItems.GetAll(timeline.Timeline)
+            .Select(item => timeline.Find(item)?.Handle).OfType<string>()];
 }

@@ -34,18 +34,24 @@ internal static partial class ObjectPath
         if (step.StartsWith('['))
         {
             var index = int.Parse(step[1..^1], CultureInfo.InvariantCulture);
-            return (Unwrap(holder) as IEnumerable)?.Cast<object?>().Skip(index).Take(1).ToList() is [var element] ? element : throw NotFound(step);
+            var found = (Unwrap(holder) as IEnumerable)?.Cast<object?>().Skip(index).Take(1).ToList();
+            return found is [var element] ? element : throw NotFound(step);
         }
 
-        return Locate(holder, step) is var (owner, member) ? new Member(step, null, member).Get(owner) : throw NotFound(step);
+        return Locate(holder, step) is var (owner, member)
+            ? new Member(step, null, member).Get(owner)
+            : throw NotFound(step);
     }
 
     public static PropertyInfo? WrappedValue(object? value) =>
-        value?.GetType().Name.Contains("ReactiveProperty", StringComparison.Ordinal) == true ? value.GetType().GetProperty("Value") : null;
+        value?.GetType().Name.Contains("ReactiveProperty", StringComparison.Ordinal) == true
+            ? value.GetType().GetProperty("Value")
+            : null;
 
     public static object? Unwrap(object? value) => WrappedValue(value) is { } inner ? inner.GetValue(value) : value;
 
-    private static bool IsValue(MemberInfo member) => member is FieldInfo || (member is PropertyInfo { CanRead: true } property && property.GetIndexParameters() is []);
+    private static bool IsValue(MemberInfo member) => member is FieldInfo
+        || (member is PropertyInfo { CanRead: true } property && property.GetIndexParameters() is []);
 
     private static BridgeException NotFound(string step) =>
         new("PATH_NOT_FOUND", $"There is no {step} on that path. See what there is with inspect.");

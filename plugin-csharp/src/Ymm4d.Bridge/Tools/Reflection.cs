@@ -1,3 +1,4 @@
+using System.Collections;
 using System.Reflection;
 using System.Text.Json;
 using System.Windows.Input;
@@ -41,8 +42,10 @@ internal sealed class Reflection(Ymm4 host, IHostShell shell, Controls controls)
             "get" => Shown(ObjectPath.Follow(root, steps)),
             "inspect" => Inspect(Reached()),
             "set" => await WriteAsync(open, "REFLECTION_SET_FAILED", Setter(root, steps, request.Value)),
-            "invoke" => await WriteAsync(open, "REFLECTION_INVOKE_FAILED", Caller(Reached(), request.Method ?? "", request.Args ?? [])),
-            "command" => await WriteAsync(open, "COMMAND_FAILED", Commander(Reached(), request.Name ?? "", request.Param)),
+            "invoke" => await WriteAsync(
+                open, "REFLECTION_INVOKE_FAILED", Caller(Reached(), request.Method ?? "", request.Args ?? [])),
+            "command" => await WriteAsync(
+                open, "COMMAND_FAILED", Commander(Reached(), request.Name ?? "", request.Param)),
             _ => throw BridgeException.Invalid($"There is no advanced action {request.Operation}."),
         };
     }
@@ -50,7 +53,8 @@ internal sealed class Reflection(Ymm4 host, IHostShell shell, Controls controls)
     private static object Shown(object? value) => new { Type = value?.GetType().FullName, Value = Values.Show(value) };
 
     private static IEnumerable<PropertyInfo> PropertiesOf(object target) =>
-        target.GetType().GetProperties(BindingFlags.Public | BindingFlags.Instance).Where(each => each.GetIndexParameters() is []);
+        target.GetType().GetProperties(BindingFlags.Public | BindingFlags.Instance)
+            .Where(each => each.GetIndexParameters() is []);
 
     private static IEnumerable<(string Name, ICommand Command)> CommandsOf(object target) => PropertiesOf(target)
         .Where(each => each.PropertyType.IsAssignableTo(typeof(ICommand)))
@@ -67,14 +71,22 @@ internal sealed class Reflection(Ymm4 host, IHostShell shell, Controls controls)
             Writable = each.SetMethod?.IsPublic == true,
             Value = Values.OrNull(() => Values.Show(ObjectPath.Unwrap(each.GetValue(target)))),
         }).ToList(),
-        Methods = target.GetType().GetMethods().Where(each => !each.IsSpecialName && each.DeclaringType != typeof(object))
-            .Select(each => $"{each.Name}({string.Join(", ", each.GetParameters().Select(one => $"{one.ParameterType.Name} {one.Name}"))})").ToList(),
+        Methods = target.GetType().GetMethods()
+            .Where(each => !each.IsSpecialName && each.DeclaringType != typeof(object)).Select(Signature).ToList(),
     };
+
+    private static string Signature(MethodInfo method)
+    {
+        var parameters = method.GetParameters().Select(each => $"{each.ParameterType.Name} {each.Name}");
+        return $"{method.Name}({string.Join(", ", parameters)})";
+    }
 
     private static Func<Task<object>> Setter(object root, List<string> steps, JsonElement value)
     {
-        var (owner, member) = ObjectPath.Locate(steps.SkipLast(1).Aggregate((object?)root, ObjectPath.Step), steps.LastOrDefault() ?? "")
-            ?? throw new BridgeException("MEMBER_NOT_FOUND", "The path does not end in a property. See them with inspect.");
+        var holder = steps.SkipLast(1).Aggregate((object?)root, ObjectPath.Step);
+        var (owner, member) = ObjectPath.Locate(holder, steps.LastOrDefault() ?? "")
+            ?? throw new BridgeException(
+                "MEMBER_NOT_FOUND", "The path does not end in a property. See them with inspect.");
         var held = new Member(member.Name, null, member).Get(owner);
         if (ObjectPath.WrappedValue(held) is { } inner)
         {
@@ -83,28 +95,34 @@ internal sealed class Reflection(Ymm4 host, IHostShell shell, Controls controls)
 
         if (member is not PropertyInfo { SetMethod.IsPublic: true } property)
         {
-            throw new BridgeException("MEMBER_READ_ONLY", $"{steps[^1]} cannot be set. inspect says which properties can.");
+            throw new BridgeException(
+                "MEMBER_READ_ONLY", $"{steps[^1]} cannot be set. inspect says which properties can.");
         }
 
         return () =>
         {
-            var (target, wanted) = (new Member(property.Name, null, property), Values.Read(value, property.PropertyType));
+            var target = new Member(property.Name, null, property);
+            var wanted = Values.Read(value, property.PropertyType);
             target.Set(owner, wanted);
             var actual = target.Get(owner);
-            return Equals(actual, wanted) || (actual, wanted) is (Array, Array) && ((Array)actual!).Cast<object>().SequenceEqual(((Array)wanted!).Cast<object>())
+            return StructuralComparisons.StructuralEqualityComparer.Equals(actual, wanted)
                 ? Task.FromResult<object>(new { Verified = true, Value = Values.Show(actual) })
                 : throw new BridgeException(
-                    "REFLECTION_VERIFY_FAILED", $"{steps[^1]} did not keep that value. Check its range.", new { Actual = Values.Show(actual) });
+                    "REFLECTION_VERIFY_FAILED",
+                    $"{steps[^1]} did not keep that value. Check its range.",
+                    new { Actual = Values.Show(actual) });
         };
     }
 
     private static Func<Task<object>> Caller(object target, string name, JsonElement[] given)
     {
-        foreach (var method in MemberTable.Find<MethodInfo>(target.GetType(), name).Where(each => !each.ContainsGenericParameters))
+        foreach (var method in MemberTable.Find<MethodInfo>(target.GetType(), name)
+            .Where(each => !each.ContainsGenericParameters))
         {
             var parameters = method.GetParameters();
+            object Read() => given.Zip(parameters, (value, each) => Values.Read(value, each.ParameterType)).ToArray();
             if (given.Length <= parameters.Length && parameters.Skip(given.Length).All(each => each.IsOptional)
-                && Values.OrNull(() => given.Zip(parameters, (value, each) => Values.Read(value, each.ParameterType)).ToArray()) is object?[] arguments)
+                && Values.OrNull(Read) is object?[] arguments)
             {
                 return async () =>
                 {
@@ -115,14 +133,16 @@ internal sealed class Reflection(Ymm4 host, IHostShell shell, Controls controls)
         }
 
         throw new BridgeException(
-            "METHOD_NOT_FOUND", $"{target.GetType().Name} has no method {name} that takes those arguments. See its methods with inspect.");
+            "METHOD_NOT_FOUND",
+            $"{target.GetType().Name} has no method {name} that takes those arguments. See its methods with inspect.");
     }
 
     private Func<Task<object>> Commander(object target, string name, JsonElement given)
     {
         var own = CommandsOf(target).FirstOrDefault(each => each.Name == name || each.Name == $"{name}Command").Command;
         var shortcut = own is not null ? null : controls.Shortcuts().FirstOrDefault(each => each.Name == name).Command
-            ?? throw new BridgeException("COMMAND_NOT_FOUND", $"There is no command {name}. List them with list_commands.");
+            ?? throw new BridgeException(
+                "COMMAND_NOT_FOUND", $"There is no command {name}. List them with list_commands.");
         return () =>
         {
             var parameter = Values.Read(given, typeof(object));
@@ -150,7 +170,8 @@ internal sealed class Reflection(Ymm4 host, IHostShell shell, Controls controls)
         }
         catch (Exception error) when (error is not BridgeException)
         {
-            throw new BridgeException(failureCode, $"YMM4 refused that: {error.Message} Check the value or arguments with inspect.");
+            throw new BridgeException(
+                failureCode, $"YMM4 refused that: {error.Message} Check the value or arguments with inspect.");
         }
         finally
         {
@@ -163,12 +184,12 @@ internal sealed class Reflection(Ymm4 host, IHostShell shell, Controls controls)
         // These keys are the tool contract's own.
         static Dictionary<string, object> Row(string name, Func<object> canExecute) =>
             new() { ["name"] = name, ["canExecuteNow"] = Values.OrNull(canExecute) ?? false };
-        var targets = Targets.Select(name => (Name: name, Target: Target(open, name))).Where(each => each.Target is not null)
-            .Select(each => new
-            {
-                Target = each.Name,
-                Commands = CommandsOf(each.Target!).Select(one => Row(one.Name, () => one.Command.CanExecute(null))).ToList(),
-            });
+        var targets = Targets.Where(name => Target(open, name) is not null).Select(name => new
+        {
+            Target = name,
+            Commands = CommandsOf(Target(open, name)!)
+                .Select(each => Row(each.Name, () => each.Command.CanExecute(null))).ToList(),
+        });
         var shortcuts = controls.Shortcuts().Select(each => Row(each.Name, () => shell.CanExecute(each.Command, null)));
         return new { Targets = targets.Append(new { Target = "Shortcuts", Commands = shortcuts.ToList() }).ToList() };
     }

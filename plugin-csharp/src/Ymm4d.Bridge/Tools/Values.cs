@@ -23,7 +23,9 @@ internal static class Values
     public static object? Show(object? value)
     {
         var shown = value is ICollection list ? $"{list.Count} elements" : Plain(value) ?? value?.ToString();
-        return shown is string { Length: > LongestText } text ? $"{text[..LongestText]}… ({text.Length} characters)" : shown;
+        return shown is string { Length: > LongestText } text
+            ? $"{text[..LongestText]}… ({text.Length} characters)"
+            : shown;
     }
 
     /// <summary>Numbers and the like may come as text.</summary>
@@ -31,7 +33,9 @@ internal static class Values
     {
         if (value.ValueKind is JsonValueKind.Null or JsonValueKind.Undefined)
         {
-            return !type.IsValueType || Nullable.GetUnderlyingType(type) is not null ? null : throw new FormatException($"A {type.Name} cannot be null.");
+            return !type.IsValueType || Nullable.GetUnderlyingType(type) is not null
+                ? null
+                : throw new FormatException($"A {type.Name} cannot be null.");
         }
 
         if (type == typeof(object))

@@ -24,7 +24,7 @@ from ymm4d.editors.port import (
 )
 from ymm4d.editors.ymm4 import voice_audio
 from ymm4d.editors.ymm4.link import ORDINARY_SECONDS, Link
-from ymm4d.editors.ymm4.mirror import EpochMirror, TimelineMirror, to_row, to_state
+from ymm4d.editors.ymm4.mirror import EpochMirror, Row, TimelineMirror, to_row, to_state
 from ymm4d.editors.ymm4.protocol import EDITOR_NAME, advanced_allowed
 from ymm4d.errors import Interruption, Ymm4dError
 from ymm4d.files import write_atomically
@@ -222,7 +222,7 @@ class Ymm4Editor:
     ) -> tuple[Snapshot, list[str | None]]:
         """Applies the answer's changes to the mirror that the request was made from, or starts a new epoch's."""
         head: Json = {}
-        rows = []
+        rows: list[Row] = []
         async for parts in self._link.stream(operation, request, seconds):
             for part in parts:
                 head = head or part
@@ -243,7 +243,7 @@ class Ymm4Editor:
 
 def _filled(spec: ItemSpec, default: Json, cast: Mapping[str, Json]) -> Item:
     given = {"Serif" if spec.type == "VoiceItem" else "Text": spec.text, "FilePath": spec.path}
-    fields = {key: value for key, value in given.items() if value is not None and key in default}
+    fields: Json = {key: value for key, value in given.items() if value is not None and key in default}
     if spec.type in _CHARACTER_DEFAULTS:
         own, characters = _CHARACTER_DEFAULTS[spec.type]
         fields[own] = default.get(own) or cast[spec.character or ""].get(characters)

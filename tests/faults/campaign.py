@@ -1,0 +1,260 @@
+"""Seeded faults during apply_edit and export, against a real daemon and the plugin in the stand-in.
+
+    uv run python -m tests.faults.campaign [--rounds 200] [--first 0] [--seed 0]
+
+A round depends only on the seed and its number, so `--first N --rounds 1` repeats one.
+"""
+
+import argparse
+import os
+import random
+import shutil
+import statistics
+import sys
+import tempfile
+import time
+import traceback
+from collections import Counter
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from tests.faults.rig import FPS, HEIGHT, WIDTH, Rig, script
+from tests.support.processes import Daemon
+from tests.support.proxy import Proxy
+from tests.support.standin import StandIn, write_project
+from ymm4d.home import Home
+
+KILLS = ("kill YMM4", "kill both", "kill the daemon")
+MISHAPS = ("drop", "delay", "deliver late")
+RETURNS = ("last save", "backup", "backup under another name", "another project first", "a copy first")
+_HOST_POINTS = ("voice", "record", "frame", "audio")
+_TITLE_LAYER = 5
+
+
+@dataclass(frozen=True)
+class Scenario:
+    number: int
+    scene_sizes: list[int]
+    revises: bool
+    commits_kept: int  # So many commits come before the save or backup, and the fault comes after that.
+    saves: bool
+    point: str  # Inside the stand-in, or "<operation> request" or "<operation> reply".
+    after: int
+    share: float  # Of a held reply, the part that gets through.
+    fault: str
+    returns: str
+
+    @classmethod
+    def draw(cls, seed, number):
+        rng = random.Random(f"{seed}/{number}")
+        sizes, revises = [rng.randint(1, 3) for _ in range(rng.randint(2, 4))], rng.random() < 0.25
+        commits = 1 if revises else len(sizes)
+        kept = rng.choice([0, rng.randint(1, commits)])
+        fault = rng.choice([*KILLS, *KILLS[:2], *MISHAPS])
+        # Each point with the number of times that it is sure to be passed.
+        points = {"frames request": 1, "frames reply": 1, "audio request": 1, "audio reply": 1}
+        if kept < commits:
+            points |= dict.fromkeys(["commit request", "commit reply"], commits - kept)
+        if not kept:
+            points["voices reply"] = 1
+        if fault in KILLS:
+            points |= {"frame": 12 * sum(sizes), "audio": 12 * sum(sizes)}
+            points |= {"record": commits - kept} if kept < commits else {}
+            points |= {} if kept else {"voice": 1 if revises else sum(sizes)}
+        else:
+            points |= dict.fromkeys(["sync request", "sync reply", "status request", "status reply"], 2)
+        weights = [4 if name.startswith(("commit", "record", "voice")) or name == "frame" else 1 for name in points]
+        [point] = rng.choices(list(points), weights)
+        after, share = rng.randrange(points[point]), rng.choice([0, 0.95 * rng.random()])
+        return cls(number, sizes, revises, kept, rng.random() < 0.3, point, after, share, fault, rng.choice(RETURNS))
+
+    @property
+    def kills_ymm4(self):
+        return self.fault in KILLS[:2]
+
+
+class Round:
+    def __init__(self, rig, proxy, folder, scenario):
+        self.rig, self.host, self.proxy, self.scenario = rig, rig.stand_in, proxy, scenario
+        self.folder = folder / f"{scenario.number}"
+        self.folder.mkdir()
+        self.project, self.output = self.folder / "動画.ymmp", self.folder / "動画.mp4"
+        self.seconds_to_go_on = None
+
+    def play(self):
+        rig, scenario = self.rig, self.scenario
+        request, lines, due = self._prepare()
+        gate = self._start_jobs(request)
+        stored = due[: sum(step["name"].startswith("voice ") for step in rig.job(self.apply, steps=True)["steps"])]
+        self._strike(gate)
+        rig.result(self.apply)
+        if rig.until(self.export, _is_done_or_needs_recovery)["error_code"]:
+            assert scenario.kills_ymm4, "edits were reported lost, though YMM4 never closed"
+            assert rig.call("control/recover")["conflicts"] == []
+        rig.result(self.export)
+        if gate:
+            gate.open()
+            assert gate.finished.wait(60)
+
+        rig.check_lines(lines)
+        rig.check_export(self.output)
+        assert len(self.host.items()) == len(lines) + 1
+        spoken = rig.times_spoken()
+        again = [text for text in lines if spoken[text] != 1 and (text in stored or text not in due)]
+        assert not again, f"stored voices were synthesised again: {again}"
+        assert rig.call("get_info/status")["lost_edits"] is None
+        self.host.save()
+
+    def _prepare(self):
+        """Gives the request, the lines that it must leave, and those that it has to synthesise."""
+        host = self.host
+        host.open(write_project(self.project, fps=FPS, width=WIDTH, height=HEIGHT))
+        host.add_text("題", _TITLE_LAYER, 0, 25)
+        plan, lines = script(f"第{self.scenario.number}回", self.scenario.scene_sizes)
+        request, due = {"plan": plan}, lines
+        if self.scenario.revises:
+            self.rig.call("apply_edit", idempotency_key="k", **request)
+            due = [f"{lines[0]}をいいなおします"]
+            request, lines = {"patch": {"set": {"l0-0": {"text": due[0]}}}}, due + lines[1:]
+        host.save()
+        # Unless this is saved, a crash takes it back, and what was rendered before the crash is stale.
+        host.change(_TITLE_LAYER, 0, Text="新しい題")
+        return request, lines, due
+
+    def _start_jobs(self, request):
+        """Runs up to the scenario's point. Gives the proxy's gate if that is where it is held."""
+        scenario, host, proxy = self.scenario, self.host, self.proxy
+        kept = scenario.commits_kept
+        # A plan asks for the characters before it does anything.
+        pause = proxy.hold_reply("commit", kept - 1) if kept else proxy.hold_request("characters")
+        operation, _, side = scenario.point.partition(" ")
+        self.apply = self.rig.submit("apply_edit", idempotency_key="k", **request)
+        pause.wait_until_reached()
+        self.export = self.rig.submit("control/export", path=self.output)
+        if scenario.saves:
+            host.save()
+        self.backup = host.auto_backup()
+
+        if scenario.point in _HOST_POINTS:
+            host.hold(scenario.point, scenario.after)
+            pause.open()
+            return host.wait_until_reached(scenario.point)
+        if side == "request":
+            gate = proxy.hold_request(operation, scenario.after)
+        else:
+            gate = proxy.hold_reply(operation, scenario.after, scenario.share)
+        pause.open()
+        return gate.wait_until_reached()
+
+    def _strike(self, gate):
+        scenario, daemon = self.scenario, self.rig.daemon
+        if scenario.fault == "drop":
+            gate.drop()
+        elif scenario.fault == "delay":
+            time.sleep(0.3)
+            gate.open()
+        elif scenario.fault == "deliver late":
+            gate.disconnect()
+        elif scenario.fault == "kill the daemon":
+            daemon.kill()
+            if not gate:
+                self.host.release(scenario.point)
+            daemon.start()
+        else:
+            if scenario.fault == "kill both":
+                daemon.kill()
+            self.host.kill()
+            if gate:
+                gate.disconnect()
+            if not daemon.alive:
+                daemon.start()
+            self._bring_back()
+
+    def _bring_back(self):
+        rig, host, returns = self.rig, self.host, self.scenario.returns
+        settled = rig.until(self.apply, lambda job: job["status"] == "completed" or job.get("reason"))
+        waiting = self.export if settled["status"] == "completed" else self.apply
+        rig.waits(waiting, "YMM4_NOT_RUNNING")
+        if returns == "backup":
+            shutil.copyfile(self.backup, self.project)
+        if returns in ("last save", "backup"):
+            host.start(self.project)
+        else:
+            other = self.folder / "別.ymmp"
+            if returns == "another project first":
+                write_project(other, fps=FPS, width=WIDTH, height=HEIGHT)
+            else:
+                shutil.copyfile(self.backup, other)
+            self._check_left_alone(other, waiting)
+            if returns == "backup under another name":
+                for job_id in dict.fromkeys([waiting, self.export]):
+                    rig.call("control/resume_job", job_id=job_id, here=True)
+                return
+            host.open(self.project)
+        returned = time.monotonic()
+        rig.until(waiting, lambda job: not job.get("reason"))
+        self.seconds_to_go_on = time.monotonic() - returned
+
+    def _check_left_alone(self, other, waiting):
+        rig, host = self.rig, self.host
+        before = host.start(other).items()
+        assert rig.call("get_info/status")["lost_edits"] is None
+        # A job is woken only by its own project, so make it look.
+        rig.call("control/resume_job", job_id=waiting)
+        assert str(self.project) in rig.waits(waiting, "PROJECT_NOT_OPEN")["error"]
+        assert (host.items(), host.undo_steps()) == (before, 0), "the wrong project was edited"
+        assert not self.output.exists()
+
+
+def _is_done_or_needs_recovery(job):
+    return job["status"] == "completed" or job["error_code"] == "EDITS_LOST"
+
+
+@contextmanager
+def proxied_rig(home):
+    with StandIn(home.root) as stand_in, Proxy(stand_in) as proxy, Daemon(home) as daemon:
+        home.config.write_text(f'editor = "ymm4"\n[ymm4]\napi_base = "{proxy.url}"\n', encoding="utf-8")
+        stand_in.start()
+        yield Rig(daemon.start(), stand_in), proxy
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--rounds", type=int, default=200)
+    parser.add_argument("--first", type=int, default=0)
+    parser.add_argument("--seed", type=int, default=0)
+    options = parser.parse_args()
+    for name in [name for name in os.environ if name.startswith(("YMM4_", "YMM4D_"))]:
+        del os.environ[name]
+    scenarios = [Scenario.draw(options.seed, options.first + number) for number in range(options.rounds)]
+    due, failed, waits = list(scenarios), Counter(), []
+    while due:  # One daemon and one stand-in serve until a round fails.
+        folder = Path(tempfile.mkdtemp(prefix="ymm4d-campaign-"))
+        home = Home(folder / "home")
+        home.create()
+        with proxied_rig(home) as (rig, proxy):
+            try:
+                while due:
+                    played = Round(rig, proxy, folder, due.pop(0))
+                    played.play()
+                    waits += [played.seconds_to_go_on] if played.seconds_to_go_on else []
+            except AssertionError:
+                failed[played.scenario.fault] += 1
+                print(f"FAILED {played.scenario}\nIts files are in {folder}\n{traceback.format_exc()}", flush=True)
+                continue
+        shutil.rmtree(folder)
+
+    print("| Fault | Rounds | Failed |\n|---|---|---|")
+    for fault, count in sorted(Counter(each.fault for each in scenarios).items()):
+        print(f"| {fault} | {count} | {failed[fault]} |")
+    if waits:
+        print(
+            f"\nJobs went on {statistics.median(waits):.2f} s after their project's return (median of {len(waits)}), "
+            f"and {max(waits):.2f} s at most. Target: 1 s."
+        )
+    return bool(failed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

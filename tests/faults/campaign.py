@@ -15,14 +15,11 @@ import tempfile
 import time
 import traceback
 from collections import Counter
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from tests.faults.rig import FPS, HEIGHT, WIDTH, Rig, script
-from tests.support.processes import Daemon
-from tests.support.proxy import Proxy
-from tests.support.standin import StandIn, write_project
+from tests.faults.rig import FPS, HEIGHT, WIDTH, proxied_rig, script
+from tests.support.standin import write_project
 from ymm4d.home import Home
 
 KILLS = ("kill YMM4", "kill both", "kill the daemon")
@@ -44,6 +41,7 @@ class Scenario:
     share: float  # Of a held reply, the part that gets through.
     fault: str
     returns: str
+    races: bool  # What was held arrives while the job goes on, not after it has ended.
 
     @classmethod
     def draw(cls, seed, number):
@@ -67,7 +65,8 @@ class Scenario:
         weights = [4 if name.startswith(("commit", "record", "voice")) or name == "frame" else 1 for name in points]
         [point] = rng.choices(list(points), weights)
         after, share = rng.randrange(points[point]), rng.choice([0, 0.95 * rng.random()])
-        return cls(number, sizes, revises, kept, rng.random() < 0.3, point, after, share, fault, rng.choice(RETURNS))
+        saves, returns, races = rng.random() < 0.3, rng.choice(RETURNS), rng.random() < 0.5
+        return cls(number, sizes, revises, kept, saves, point, after, share, fault, returns, races)
 
     @property
     def kills_ymm4(self):
@@ -75,8 +74,8 @@ class Scenario:
 
 
 class Round:
-    def __init__(self, rig, proxy, folder, scenario):
-        self.rig, self.host, self.proxy, self.scenario = rig, rig.stand_in, proxy, scenario
+    def __init__(self, rig, folder, scenario):
+        self.rig, self.host, self.proxy, self.scenario = rig, rig.stand_in, rig.proxy, scenario
         self.folder = folder / f"{scenario.number}"
         self.folder.mkdir()
         self.project, self.output = self.folder / "動画.ymmp", self.folder / "動画.mp4"
@@ -88,6 +87,8 @@ class Round:
         gate = self._start_jobs(request)
         stored = due[: sum(step["name"].startswith("voice ") for step in rig.job(self.apply, steps=True)["steps"])]
         self._strike(gate)
+        if gate and scenario.races:
+            gate.open()
         rig.result(self.apply)
         if rig.until(self.export, _is_done_or_needs_recovery)["error_code"]:
             assert scenario.kills_ymm4, "edits were reported lost, though YMM4 never closed"
@@ -211,14 +212,6 @@ def _is_done_or_needs_recovery(job):
     return job["status"] == "completed" or job["error_code"] == "EDITS_LOST"
 
 
-@contextmanager
-def proxied_rig(home):
-    with StandIn(home.root) as stand_in, Proxy(stand_in) as proxy, Daemon(home) as daemon:
-        home.config.write_text(f'editor = "ymm4"\n[ymm4]\napi_base = "{proxy.url}"\n', encoding="utf-8")
-        stand_in.start()
-        yield Rig(daemon.start(), stand_in), proxy
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--rounds", type=int, default=200)
@@ -231,12 +224,10 @@ def main():
     due, failed, waits = list(scenarios), Counter(), []
     while due:  # One daemon and one stand-in serve until a round fails.
         folder = Path(tempfile.mkdtemp(prefix="ymm4d-campaign-"))
-        home = Home(folder / "home")
-        home.create()
-        with proxied_rig(home) as (rig, proxy):
+        with proxied_rig(Home(folder / "home")) as rig:
             try:
                 while due:
-                    played = Round(rig, proxy, folder, due.pop(0))
+                    played = Round(rig, folder, due.pop(0))
                     played.play()
                     waits += [played.seconds_to_go_on] if played.seconds_to_go_on else []
             except AssertionError:

@@ -2,12 +2,16 @@
 
 import time
 from collections import Counter
+from contextlib import contextmanager
 from itertools import pairwise
 
 import av
 import numpy as np
 
 from tests.support.plans import MARISA, REIMU, line, plan
+from tests.support.processes import Daemon
+from tests.support.proxy import Proxy
+from tests.support.standin import StandIn
 
 FPS, WIDTH, HEIGHT = 10, 128, 96
 GAP = 2
@@ -26,9 +30,21 @@ def script(mark, sizes):
     return plan(*scenes, gap=GAP), [each["text"] for scene in scenes for each in scene]
 
 
+@contextmanager
+def proxied_rig(home):
+    home.create()
+    with StandIn(home.root) as stand_in, Proxy(stand_in) as proxy, Daemon(home) as daemon:
+        home.config.write_text(f'editor = "ymm4"\n[ymm4]\napi_base = "{proxy.url}"\n', encoding="utf-8")
+        yield Rig(daemon.start(), stand_in.start(), proxy)
+
+
 class Rig:
-    def __init__(self, daemon, stand_in):
-        self.daemon, self.stand_in = daemon, stand_in
+    def __init__(self, daemon, stand_in, proxy):
+        self.daemon, self.stand_in, self.proxy = daemon, stand_in, proxy
+
+    def crash_and_reopen(self, project):
+        self.stand_in.kill()
+        self.stand_in.start(project)
 
     def call(self, action, /, **arguments):
         reply = self.daemon.reply_now(action, **arguments)
@@ -80,7 +96,9 @@ class Rig:
         with av.open(path) as file:
             pictures = np.stack([frame.to_ndarray(format="rgb24") for frame in file.decode(video=0)]).astype(int)
         assert len(pictures) == self.stand_in.state()["length"]
-        errors = np.abs(pictures[:, HEIGHT // 16 :: HEIGHT // 8, WIDTH // 4] - self.stand_in.bands(range(len(pictures))))
+        errors = np.abs(
+            pictures[:, HEIGHT // 16 :: HEIGHT // 8, WIDTH // 4] - self.stand_in.bands(range(len(pictures)))
+        )
         stale = np.flatnonzero(errors.max(axis=(1, 2)) > _COLOUR_TOLERANCE)
         assert not stale.size, f"frames {stale} differ from the timeline, by up to {errors.max()}"
         with av.open(path) as file:

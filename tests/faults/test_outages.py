@@ -2,14 +2,15 @@
 
 import asyncio
 import os
-import time
+import sqlite3
+from contextlib import closing, suppress
 
 import pytest
 
 from tests.faults.rig import FPS, HEIGHT, WIDTH, script
 from tests.support.plans import REIMU
-from tests.support.processes import mcp_client
-from tests.support.standin import write_project
+from tests.support.processes import mcp_client, wait_for
+from tests.support.standin import StandInEnded, write_project
 
 
 def texts(rig):
@@ -183,11 +184,12 @@ def test_a_job_that_keeps_crashing_ymm4_fails_and_can_be_resumed(rig, tmp_path, 
         job = rig.submit("add_item/voice", text=f"おちる{point}", character=REIMU)
     for _ in range(6):
         host.process.wait(60)
-        state = rig.until(job, lambda job: job["status"] in ("interrupted", "failed"))
+        rig.until(job, lambda job: job["status"] in ("interrupted", "failed"))
         host.kill()
         host.start()
         host.crash(point)
-        host.open(rig.project)
+        with suppress(StandInEnded):
+            host.open(rig.project)
         state = rig.until(job, lambda job: job["status"] == "failed" or not host.running)
         if state["status"] == "failed":
             break
@@ -255,14 +257,16 @@ class TestFinishedEditsThatYmm4Lost:
 def test_what_a_person_saved_or_undid_is_not_reported_lost(rig):
     add_text(rig, "保存")
     rig.stand_in.save()
-    add_text(rig, "取り消し", layer=5)
+    taken_back = add_text(rig, "取り消し", layer=5)
     rig.stand_in.undo()
     add_text(rig, "未保存", layer=6)
     rig.stand_in.undo()
     rig.stand_in.redo()
-    rig.call("get_info/status")
     last = add_text(rig, "最後", layer=7)
-    time.sleep(0.5)
+    # The daemon notes an undo a moment after it, and says so nowhere but in its journal.
+    with closing(sqlite3.connect(rig.daemon.home.database)) as journal:
+        undone = "SELECT job_id FROM edits WHERE at_risk AND length(undone) > 2"
+        wait_for(lambda: journal.execute(undone).fetchall() == [(taken_back["job_id"],)])
     rig.crash_and_reopen(rig.project)
 
     assert last["job_id"] in rig.call("get_info/status")["lost_edits"]["job_ids"]

@@ -25,6 +25,10 @@ def write_project(path, items=(), fps=30, width=320, height=180, timeline_id=Non
     return path
 
 
+class StandInEnded(AssertionError):
+    pass
+
+
 class StandIn:
     """One installation of YMM4, whose plugin uses `home`. It can be started again after `kill` or `stop`.
 
@@ -100,8 +104,11 @@ class StandIn:
     def kill(self):
         """A crash: unsaved edits are gone, and the plugin's connection file stays."""
         if self.process:
-            self.process.kill()
+            self._kill()
             self.stop()
+
+    def _kill(self):
+        self.process.kill()
 
     def stop(self):
         """A normal exit, without saving."""
@@ -113,7 +120,8 @@ class StandIn:
         self.process.stdin.write(json.dumps({method: arguments}).encode() + b"\n")
         self.process.stdin.flush()
         line = self.process.stdout.readline()
-        assert line, f"The stand-in ended: {self.errors()}"
+        if not line:
+            raise StandInEnded(self.errors())
         reply = json.loads(line)
         assert "error" not in reply, reply["error"]
         return reply["result"]

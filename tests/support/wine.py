@@ -3,13 +3,19 @@
 import functools
 import os
 import subprocess
+import tempfile
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
 import pytest
+from filelock import FileLock
 
 from tests.support.dotnet import USER_CACHE, built
+from tests.support.processes import Daemon
 from tests.support.standin import StandIn
+from ymm4d.home import Home
 
 REPOSITORY = Path(__file__).parents[2]
 
@@ -26,6 +32,47 @@ def on_windows():
 
 def windows_path(path):
     return "Z:" + str(path).replace("/", "\\")
+
+
+def python_command(*arguments):
+    """Windows Python, on which `-m ymm4d` runs this checkout."""
+    return ["env", f"PYTHONPATH={windows_path(REPOSITORY)}", on_windows(), "python", *map(str, arguments)]
+
+
+def run_python(*arguments, environment=None, stdin=b""):
+    """The finished process, with its output as bytes."""
+    # Files, because Wine's own services inherit a pipe and keep it open for as long as any Windows program runs.
+    with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
+        variables = {**os.environ, **(environment or {})}
+        done = subprocess.run(
+            python_command(*arguments), input=stdin, stdout=output, stderr=errors, env=variables, timeout=240
+        )
+        output.seek(0)
+        errors.seek(0)
+        return subprocess.CompletedProcess(done.args, done.returncode, output.read(), errors.read())
+
+
+def windows_daemon(home):
+    return Daemon(home, python_command("-m", "ymm4d", "daemon", "run"))
+
+
+@pytest.fixture
+def windows_home(tmp_path, home, monkeypatch):
+    """A home with a Japanese name, which Windows children inherit. A daemon that they start there is ended."""
+    on_windows()
+    home = Home(tmp_path / "利用者 表" / ".ymm4d")
+    home.create()
+    monkeypatch.setenv("YMM4D_HOME", windows_path(home.root))
+    # One at a time: all programs of a Wine prefix share the screen of the first.
+    with FileLock(USER_CACHE / "ymm4d-wine.lock"):
+        yield home
+        for process in started_daemons(home):
+            process.kill()
+
+
+def started_daemons(home):
+    marker = f"--home={windows_path(home.root)}"
+    return [each for each in psutil.process_iter(["cmdline"]) if marker in " ".join(each.info["cmdline"] or ())]
 
 
 class WpfStandIn(StandIn):
@@ -45,6 +92,13 @@ class WpfStandIn(StandIn):
 
     def _path(self, path):
         return windows_path(path)
+
+    def _kill(self):
+        # Not the script around it, which has a virtual screen to end.
+        with suppress(psutil.NoSuchProcess):
+            for child in psutil.Process(self.process.pid).children(recursive=True):
+                if child.name() == "dotnet.exe":
+                    child.kill()
 
     def panel_texts(self):
         return self._call("PanelTexts")

@@ -1,0 +1,1 @@
+from tests.support.wine import windows_home  # noqa: F401

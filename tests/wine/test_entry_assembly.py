@@ -1,0 +1,45 @@
+"""The built .ymme in a WPF stand-in, driven by the daemon on Windows Python, under Wine."""
+
+import base64
+import io
+
+from PIL import Image
+
+from tests.support.plans import REIMU
+from tests.support.processes import wait_for
+from tests.support.standin import write_project
+from tests.support.wine import WpfStandIn, windows_daemon
+
+
+def test_the_plugin_starts_with_ymm4_edits_renders_and_obeys_its_panel(windows_home, tmp_path):
+    with WpfStandIn(windows_home.root) as host, windows_daemon(windows_home) as daemon:
+        host.start(write_project(tmp_path / "動画.ymmp"))
+        daemon.start(YMM4D_EDITOR="ymm4")
+        host.screenshot(tmp_path / "panel.png")
+        print(tmp_path, host.panel_texts(), host.errors())
+
+        added = daemon.reply_now("add_item/voice", text="こんにちは", character=REIMU)
+        assert added["success"], added
+        assert (host.heard(), host.undo_steps()) == ([("こんにちは", 0.67)], 1)
+
+        captured = daemon.reply_now("preview/seek_capture", frame=3)
+        print(str(captured)[:600])
+
+        assert daemon.reply_now("control/undo")["success"]
+        assert host.items() == []
+
+        host.show_dialog("更新の確認")
+        refused = wait_for(lambda: daemon.reply_now("get_info/items").get("error"), 30)
+        assert "更新の確認" in refused
+        host.close_dialog()
+
+        assert any(text.startswith("動作中") for text in host.panel_texts())
+        host.press("停止")
+        assert "停止中" in host.panel_texts()
+        assert daemon.reply_now("get_info/items")["error_code"] == "YMM4_NOT_RUNNING"
+        host.press("開始")
+        wait_for(lambda: daemon.reply_now("get_info/items")["success"], 30)
+
+        daemon.kill()
+        host.stop()
+        assert not windows_home.plugin_connection.exists()

@@ -3,7 +3,6 @@
 import functools
 import os
 import subprocess
-import tempfile
 import zipfile
 from contextlib import suppress
 from pathlib import Path
@@ -13,11 +12,13 @@ import pytest
 from filelock import FileLock
 
 from tests.support.dotnet import USER_CACHE, built
-from tests.support.processes import Daemon
+from tests.support.processes import Daemon, wait_for
 from tests.support.standin import StandIn
 from ymm4d.home import Home
 
 REPOSITORY = Path(__file__).parents[2]
+# Under Wine, Python cannot start with a file as its output.
+_THROUGH_PIPES = '[[ -p /dev/stdout ]] || exec > >(cat); [[ -p /dev/stderr ]] || exec 2> >(cat >&2); exec "$@"'
 
 
 @functools.cache
@@ -36,20 +37,26 @@ def windows_path(path):
 
 def python_command(*arguments):
     """Windows Python, on which `-m ymm4d` runs this checkout."""
-    return ["env", f"PYTHONPATH={windows_path(REPOSITORY)}", on_windows(), "python", *map(str, arguments)]
+    python = ["env", f"PYTHONPATH={windows_path(REPOSITORY)}", on_windows(), "python", *map(str, arguments)]
+    return ["bash", "-c", _THROUGH_PIPES, "bash", *python]
 
 
-def run_python(*arguments, environment=None, stdin=b""):
+def run_python(*arguments, environment=None):
     """The finished process, with its output as bytes."""
-    # Files, because Wine's own services inherit a pipe and keep it open for as long as any Windows program runs.
-    with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
-        variables = {**os.environ, **(environment or {})}
-        done = subprocess.run(
-            python_command(*arguments), input=stdin, stdout=output, stderr=errors, env=variables, timeout=240
-        )
-        output.seek(0)
-        errors.seek(0)
-        return subprocess.CompletedProcess(done.args, done.returncode, output.read(), errors.read())
+    pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(python_command(*arguments), env={**os.environ, **(environment or {})}, **pipes) as process:
+        # Wine's own services inherit the pipes, so those do not end for as long as any Windows program runs.
+        received = {process.stdout: b"", process.stderr: b""}
+
+        def has_ended():
+            ended = process.poll() is not None
+            for pipe in received:
+                os.set_blocking(pipe.fileno(), False)
+                received[pipe] += pipe.read() or b""
+            return ended
+
+        wait_for(has_ended)
+        return subprocess.CompletedProcess(process.args, process.returncode, *received.values())
 
 
 def windows_daemon(home):

@@ -1,7 +1,6 @@
 """The built .ymme in a WPF stand-in, driven by the daemon on Windows Python, under Wine."""
 
-import base64
-import io
+from pathlib import PureWindowsPath
 
 from PIL import Image
 
@@ -23,7 +22,9 @@ def test_the_plugin_starts_with_ymm4_edits_renders_and_obeys_its_panel(windows_h
         assert (host.heard(), host.undo_steps()) == ([("こんにちは", 0.67)], 1)
 
         captured = daemon.reply_now("preview/seek_capture", frame=3)
-        print(str(captured)[:600])
+        with Image.open(PureWindowsPath(captured["images"][0]["path"]).as_posix().removeprefix("Z:")) as frame:
+            assert (frame.size, captured["renderer"]) == ((320, 180), "ymm4")
+            assert [frame.convert("RGB").getpixel((80, y)) for y in range(11, 180, 23)] == host.bands([3])[0]
 
         assert daemon.reply_now("control/undo")["success"]
         assert host.items() == []

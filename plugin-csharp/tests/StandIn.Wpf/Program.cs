@@ -20,7 +20,7 @@ namespace StandIn
         static int Main(string[] args)
         {
             var application = new Application { ShutdownMode = ShutdownMode.OnExplicitShutdown };
-            application.Dispatcher.BeginInvoke(async () =>
+            application.Dispatcher.BeginInvoke(async void () =>
             {
                 Ui.AdoptThisThread();
                 LoadPlugins();

@@ -2,6 +2,7 @@
 
 import functools
 import os
+import struct
 import subprocess
 import zipfile
 from contextlib import suppress
@@ -11,12 +12,13 @@ import psutil
 import pytest
 from filelock import FileLock
 
-from tests.support.dotnet import USER_CACHE, built
+from tests.support.dotnet import USER_CACHE, built, dotnet
 from tests.support.processes import Daemon, wait_for
 from tests.support.standin import StandIn
 from ymm4d.home import Home
 
 REPOSITORY = Path(__file__).parents[2]
+_HTTP_LISTENER, _MACHINE_X64 = "System.Net.HttpListener", 0x8664
 # Under Wine, Python cannot start with a file as its output.
 _THROUGH_PIPES = '[[ -p /dev/stdout ]] || exec > >(cat); [[ -p /dev/stderr ]] || exec 2> >(cat >&2); exec "$@"'
 
@@ -85,6 +87,8 @@ def started_daemons(home):
 class WpfStandIn(StandIn):
     """The stand-in as a WPF application, with the built .ymme installed in it."""
 
+    _variables = ()
+
     def _build(self):
         return built("tests/StandIn.Wpf", _wpf_setting())
 
@@ -94,8 +98,19 @@ class WpfStandIn(StandIn):
         with zipfile.ZipFile(package) as archive:
             archive.extractall(self.folder / "user/plugin")
 
+    def use_managed_http(self):
+        """Wine's http.sys cannot stream a reply, so this gives the plugin .NET's HttpListener for Linux instead."""
+        runtime = max(Path(dotnet()).resolve().parent.glob("shared/Microsoft.NETCore.App/10.*"))
+        image = bytearray((runtime / f"{_HTTP_LISTENER}.dll").read_bytes())
+        # Its precompiled code is marked as Linux's. Windows takes the file once that mark is gone, and runs its IL.
+        [header] = struct.unpack_from("<I", image, 0x3C)
+        struct.pack_into("<H", image, header + 4, _MACHINE_X64)
+        (self.folder / "user/substitutes").mkdir()
+        (self.folder / f"user/substitutes/{_HTTP_LISTENER}.dll").write_bytes(image)
+        self._variables = [f"DOTNET_ReadyToRun_ExcludeList={_HTTP_LISTENER}"]
+
     def _command(self):
-        return [on_windows(), "dotnet", windows_path(self.folder / "YukkuriMovieMaker.dll")]
+        return ["env", *self._variables, on_windows(), "dotnet", windows_path(self.folder / "YukkuriMovieMaker.dll")]
 
     def _path(self, path):
         return windows_path(path)

@@ -12,6 +12,7 @@ from tests.support.wine import WpfStandIn, windows_daemon
 
 def test_the_plugin_starts_with_ymm4_edits_renders_and_obeys_its_panel(windows_home, tmp_path):
     with WpfStandIn(windows_home.root) as host, windows_daemon(windows_home) as daemon:
+        host.use_managed_http()
         host.start(write_project(tmp_path / "動画.ymmp"))
         daemon.start(YMM4D_EDITOR="ymm4")
         host.screenshot(tmp_path / "panel.png")

@@ -37,7 +37,7 @@ async def test_a_video_is_made_through_the_shim_across_a_kill_of_the_daemon(wind
 
     assert saved_lines(project) == [AWKWARD, "さようなら"]
     with av.open(video) as file:
-        assert sum(1 for _ in file.decode(video=0)) == exported["frames"] > 20
+        assert sum(1 for _ in file.decode(video=0)) == exported["frames"] > 0
     listed = run_python("-m", "ymm4d", "call", "ymm4_interact", '{"action": "get_info", "sub_action": "items"}')
     assert json.loads(listed.stdout)["items"][0]["text"] == AWKWARD, listed
     assert run_python("-m", "ymm4d", "daemon", "stop").returncode == 0

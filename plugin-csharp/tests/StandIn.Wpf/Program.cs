@@ -1,6 +1,7 @@
 global using BitmapSource = System.Windows.Media.Imaging.BitmapSource;
 using System.Globalization;
 using System.Reflection;
+using System.Runtime.Loader;
 using System.Windows;
 using System.Windows.Input;
 using System.Windows.Media;
@@ -36,7 +37,7 @@ namespace StandIn
         static void LoadPlugins()
         {
             var files = Directory.EnumerateFiles(Path.Combine(AppDirectories.UserDirectory, "plugin"), "*.dll", SearchOption.AllDirectories);
-            Plugins.AddRange(files.Select(Assembly.LoadFrom).SelectMany(assembly => assembly.GetTypes())
+            Plugins.AddRange(files.Select(new PluginContext().LoadFromAssemblyPath).ToList().SelectMany(assembly => assembly.GetTypes())
                 .Where(type => !type.IsAbstract && type.IsAssignableTo(typeof(IPlugin)))
                 .Select(type => (IPlugin)Activator.CreateInstance(type)!));
             foreach (var plugin in Plugins.OfType<ILocalizePlugin>())
@@ -61,6 +62,15 @@ namespace StandIn
             };
             window.Show();
         }
+    }
+
+    /// <summary>Lets a test give plugins another build of a framework assembly, in user/substitutes.</summary>
+    sealed class PluginContext : AssemblyLoadContext
+    {
+        protected override Assembly? Load(AssemblyName name) =>
+            Path.Combine(AppDirectories.UserDirectory, "substitutes", $"{name.Name}.dll") is var path && File.Exists(path)
+                ? LoadFromAssemblyPath(path)
+                : null;
     }
 
     static class Platform

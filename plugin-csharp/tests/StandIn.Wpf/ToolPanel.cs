@@ -42,7 +42,7 @@ sealed partial class Person
         var tool = Program.Plugins.OfType<IToolPlugin>().Single();
         var view = (FrameworkElement)Activator.CreateInstance(tool.ViewType)!;
         view.DataContext = Activator.CreateInstance(tool.ViewModelType);
-        var window = new Window { Title = tool.Name, Content = view, Width = 400, Height = 400 };
+        var window = new Window { Title = tool.Name, Content = view, Width = 400, Height = 400, FontFamily = new("IPAPGothic") };
         window.Show();
         window.Dispatcher.Invoke(() => { }, DispatcherPriority.ContextIdle);
         return view;

@@ -87,8 +87,6 @@ def started_daemons(home):
 class WpfStandIn(StandIn):
     """The stand-in as a WPF application, with the built .ymme installed in it."""
 
-    _variables = ()
-
     def _build(self):
         return built("tests/StandIn.Wpf", _wpf_setting())
 
@@ -107,10 +105,9 @@ class WpfStandIn(StandIn):
         struct.pack_into("<H", image, header + 4, _MACHINE_X64)
         (self.folder / "user/substitutes").mkdir()
         (self.folder / f"user/substitutes/{_HTTP_LISTENER}.dll").write_bytes(image)
-        self._variables = [f"DOTNET_ReadyToRun_ExcludeList={_HTTP_LISTENER}"]
 
     def _command(self):
-        return ["env", *self._variables, on_windows(), "dotnet", windows_path(self.folder / "YukkuriMovieMaker.dll")]
+        return [on_windows(), "dotnet", windows_path(self.folder / "YukkuriMovieMaker.dll")]
 
     def _path(self, path):
         return windows_path(path)

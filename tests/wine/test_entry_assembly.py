@@ -1,5 +1,6 @@
 """The built .ymme in a WPF stand-in, driven by the daemon on Windows Python, under Wine."""
 
+import subprocess
 from pathlib import PureWindowsPath
 
 from PIL import Image
@@ -7,7 +8,7 @@ from PIL import Image
 from tests.support.plans import REIMU
 from tests.support.processes import wait_for
 from tests.support.standin import write_project
-from tests.support.wine import WpfStandIn, windows_daemon
+from tests.support.wine import WpfStandIn, windows_daemon, windows_path
 
 
 def test_the_plugin_starts_with_ymm4_edits_renders_and_obeys_its_panel(windows_home, tmp_path):
@@ -16,7 +17,6 @@ def test_the_plugin_starts_with_ymm4_edits_renders_and_obeys_its_panel(windows_h
         host.start(write_project(tmp_path / "動画.ymmp"))
         daemon.start(YMM4D_EDITOR="ymm4")
         host.screenshot(tmp_path / "panel.png")
-        print(tmp_path, host.panel_texts(), host.errors())
 
         added = daemon.reply_now("add_item/voice", text="こんにちは", character=REIMU)
         assert added["success"], added
@@ -45,3 +45,12 @@ def test_the_plugin_starts_with_ymm4_edits_renders_and_obeys_its_panel(windows_h
         daemon.kill()
         host.stop()
         assert not windows_home.plugin_connection.exists()
+
+
+def test_the_plugin_stays_inert_in_a_command_line_encode(windows_home, tmp_path):
+    host = WpfStandIn(windows_home.root)
+    host.set_encoder(fault="missing")
+    project = windows_path(write_project(tmp_path / "動画.ymmp"))
+    subprocess.run([host.executable, "--encode", project, "--output", project + ".mp4"], check=True, timeout=120)
+
+    assert list(windows_home.root.iterdir()) == []

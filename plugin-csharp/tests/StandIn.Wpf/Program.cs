@@ -69,7 +69,7 @@ namespace StandIn
     {
         protected override Assembly? Load(AssemblyName name) =>
             Path.Combine(AppDirectories.UserDirectory, "substitutes", $"{name.Name}.dll") is var path && File.Exists(path)
-                ? LoadFromAssemblyPath(path)
+                ? LoadFromStream(new MemoryStream(File.ReadAllBytes(path)))
                 : null;
     }
 

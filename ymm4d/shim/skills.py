@@ -73,7 +73,7 @@ def _skills() -> list[_Skill]:
     skills = []
     for path in sorted(bundled_folder("skills").glob("*/SKILL.md")):
         _, front_matter, text = path.read_text(encoding="utf-8").split("---\n", 2)
-        fields = dict(re.findall(r"""^(\w+): *["']?(.*?)["']?$""", front_matter, re.MULTILINE))
+        fields = dict(re.findall(r"""^ *(\w+): *["']?(.*?)["']?$""", front_matter, re.MULTILINE))
         skills.append(_Skill(path.parent.name, fields.get("title"), fields.get("description"), text.strip()))
     return skills
 

@@ -41,9 +41,9 @@ def remember(home: Home, folder: Path) -> None:
 
 
 def running_folders() -> Iterator[Path]:
-    for process in psutil.process_iter(["name"]):
-        if (process.info["name"] or "").lower() == PROGRAM.lower():
-            with suppress(psutil.Error):
+    for process in psutil.process_iter():
+        with suppress(psutil.Error, OSError):  # Not every process may be looked at.
+            if process.name().lower() == PROGRAM.lower():
                 yield Path(process.exe()).parent.resolve()
 
 

@@ -1,0 +1,1 @@
+"""The marker file beside a project, and what it is read against."""

@@ -1,0 +1,86 @@
+"""The timeline whose markers a call means: the editor's if that project is open, else the one on disk."""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from ymm4d.app import App
+from ymm4d.editors.file.document import Document, as_utf8, read_project
+from ymm4d.editors.port import ProjectState, TimelineInfo
+from ymm4d.errors import Ymm4dError, invalid_argument
+from ymm4d.markers.file import read_book
+from ymm4d.projects.stored_plans import plan_scenes
+from ymm4d.timeline.items import Item, Json
+from ymm4d.timeline.markers.book import Book
+from ymm4d.timeline.markers.sheet import Timeline, markers_of
+from ymm4d.timeline.snapshot import Pin, Snapshot
+
+
+@dataclass(frozen=True)
+class Subject:
+    path: Path
+    snapshot: Snapshot
+    timeline: Timeline
+    state: ProjectState | None  # None for a closed project.
+
+
+async def find_subject(app: App, project: Path | None = None, timeline_id: str | None = None) -> Subject:
+    """By default the open project, and the timeline that is selected in it."""
+    if project is None:
+        return await _open_subject(app, await app.project(), timeline_id)
+    state = None
+    with suppress(Ymm4dError):  # Markers need no editor.
+        state = await (await app.editor()).status()
+    if state and state.pin.is_at(project):
+        return await _open_subject(app, state, timeline_id)
+    snapshot, timelines = await asyncio.to_thread(_read_closed, project, timeline_id)
+    if tags := snapshot.duplicated_tags():
+        snapshot = snapshot.with_unique_ids(await app.ledger.revisions_written(tags))
+    return Subject(project, snapshot, await _timeline(app, snapshot, timelines), None)
+
+
+async def markers_on(app: App, state: ProjectState, snapshot: Snapshot) -> list[Json]:
+    """For a job that holds a snapshot. An untitled project has only its plans' chapters."""
+    timeline, path = await _timeline(app, snapshot, state.timelines), snapshot.pin.path
+    return await asyncio.to_thread(lambda: markers_of(read_book(Path(path)) if path else Book(), timeline))
+
+
+def needs_saving() -> Ymm4dError:
+    return Ymm4dError(
+        "PROJECT_SAVE_REQUIRED", "Markers are kept beside the project's file, and it has none. Use control/save_as."
+    )
+
+
+async def _open_subject(app: App, state: ProjectState, timeline_id: str | None) -> Subject:
+    if state.pin.path is None:
+        raise needs_saving()
+    chosen = state.pin.timeline_id if timeline_id is None else state.timelines[_index(state.timelines, timeline_id)].id
+    snapshot = await (await app.keeper(state.pin.editor)).snapshot(chosen)
+    if snapshot.pin.path != state.pin.path:
+        raise Ymm4dError("TIMELINE_CHANGED", "Another project was opened meanwhile. Try again.", retryable=True)
+    return Subject(Path(state.pin.path), snapshot, await _timeline(app, snapshot, state.timelines), state)
+
+
+async def _timeline(app: App, snapshot: Snapshot, timelines: Sequence[TimelineInfo]) -> Timeline:
+    scenes = await plan_scenes(app.documents, snapshot)
+    return Timeline(snapshot.pin.timeline_id, [each.id for each in timelines], snapshot.video.fps, scenes)
+
+
+def _read_closed(project: Path, timeline_id: str | None) -> tuple[Snapshot, list[TimelineInfo]]:
+    document = Document(as_utf8(read_project(project), project)[0], project)
+    timelines = [TimelineInfo(each.id, each.fields.get("Name") or "") for each in document.timelines]
+    stored = document.timelines[document.selected_index if timeline_id is None else _index(timelines, timeline_id)]
+    items = [Item(part.value, str(number)) for number, part in enumerate(stored.items.parts)]
+    pin = Pin("file", str(project), stored.id)
+    return Snapshot(pin, "", 0, stored.video, items, stored.fields.get("Length", 0)), timelines
+
+
+def _index(timelines: Sequence[TimelineInfo], wanted: str) -> int:
+    matches = [index for index, each in enumerate(timelines) if each.id == wanted]
+    matches = matches or [index for index, each in enumerate(timelines) if each.name == wanted]
+    if len(matches) != 1:
+        known = ", ".join(f"{each.id} ({each.name})" for each in timelines)
+        raise invalid_argument(f"{len(matches)} timelines match {wanted[:80]}. Use one of these ids: {known}.")
+    return matches[0]

@@ -1,0 +1,1 @@
+"""Markers: cues, chapters, ranges and notes at times of a timeline."""

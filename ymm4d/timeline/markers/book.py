@@ -1,0 +1,90 @@
+"""All markers of a project, as its marker file holds them. docs/markers.md describes the format."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from ymm4d.errors import Ymm4dError
+from ymm4d.timeline.items import Json
+from ymm4d.timeline.markers.marker import checked, unique_ids
+
+SCHEMA_VERSION = 1
+MAX_MARKERS = 10_000
+_MAX_REVISION = 2**53  # What a browser still counts exactly.
+_OWN_FIELDS = ("schemaVersion", "revision", "timelineMarkers", "planChapters", "appliedOperations")
+
+
+class Malformed(ValueError):
+    """Says what is wrong with the file."""
+
+
+class TooNew(ValueError):
+    pass
+
+
+@dataclass(frozen=True)
+class Book:
+    revision: int = 0
+    markers: Sequence[Json] = ()  # One without a timelineId belongs to the first timeline.
+    chapter_edits: Sequence[Json] = ()  # What people changed about chapters that follow a plan.
+    applied: dict[str, str] = field(default_factory=dict)  # Operation id -> digest, oldest first.
+    unknown: Json = field(default_factory=dict)
+
+    @classmethod
+    def from_json(cls, stored: Any) -> Book:
+        if not isinstance(stored, dict):
+            raise Malformed("it is not a JSON object")
+        version, revision = stored.get("schemaVersion", SCHEMA_VERSION), stored.get("revision", 0)
+        if type(version) is not int or version < 1:
+            raise Malformed("schemaVersion is not a whole number from 1")
+        if version > SCHEMA_VERSION:
+            raise TooNew(version)
+        if type(revision) is not int or not 0 <= revision < _MAX_REVISION:
+            raise Malformed("revision is not a whole number from 0")
+        applied = stored.get("appliedOperations", {})
+        if not isinstance(applied, dict) or not all(isinstance(each, str) for each in applied.values()):
+            raise Malformed("appliedOperations is not an object of texts")
+        return cls(
+            revision,
+            _markers(_rows(stored.get("timelineMarkers"), "timelineMarkers")),
+            [_chapter_edit(row) for row in _rows(stored.get("planChapters", []), "planChapters")],
+            applied,
+            {name: value for name, value in stored.items() if name not in _OWN_FIELDS},
+        )
+
+    def as_json(self) -> Json:
+        own = (SCHEMA_VERSION, self.revision, self.markers, self.chapter_edits, self.applied)
+        return {**dict(zip(_OWN_FIELDS, own, strict=True)), **self.unknown}
+
+
+def _rows(rows: Any, name: str) -> list[Json]:
+    if not isinstance(rows, list) or not all(isinstance(row, dict) for row in rows):
+        raise Malformed(f"{name} is not a list of objects")
+    if len(rows) > MAX_MARKERS:
+        raise Malformed(f"{name} has more than {MAX_MARKERS} entries")
+    for position, row in enumerate(rows, 1):
+        if not all(isinstance(row.get(key), str | None) for key in ("id", "timelineId")):
+            raise Malformed(f"entry {position} of {name} has an id or timelineId that is not text")
+    return rows
+
+
+def _markers(rows: list[Json]) -> list[Json]:
+    markers = []
+    for row, marker_id in zip(rows, unique_ids([row.get("id") or "" for row in rows]), strict=True):
+        try:
+            markers.append(checked({**row, "id": marker_id}))
+        except Ymm4dError as error:
+            raise Malformed(f"marker {len(markers) + 1} ({marker_id}) is wrong: {error.message.rstrip('.')}") from None
+    return markers
+
+
+def _chapter_edit(row: Json) -> Json:
+    if not row.get("id") or {"type", "time", "endTime"} & row.keys():
+        raise Malformed("an entry of planChapters has no id, or a type or time")
+    try:
+        checked({**row, "time": 0})
+    except Ymm4dError as error:
+        raise Malformed(f"planChapters entry {row['id'][:80]} is wrong: {error.message.rstrip('.')}") from None
+    return row

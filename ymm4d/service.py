@@ -128,6 +128,7 @@ class Service:
                 call.on_progress(state)
             return needs_attention(state)
 
+        until(job)  # A job that is queued behind a long one has no new state to tell of.
         return await self.app.jobs.wait(job.id, seconds, until)
 
     def _job_reply(self, action: Action, job: Job) -> Json:

@@ -13,6 +13,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from ymm4d.home import Home
@@ -21,6 +22,7 @@ CONFINED = "child"  # The one way of starting that leaves the daemon in its star
 _NO_WINDOW, _NEW_GROUP, _BREAKAWAY = 0x08000000, 0x00000200, 0x01000000
 _UNWATCHED_START_SECONDS = 15
 _MAX_STDERR_BYTES = 2**20
+_LEAST_FREE_BYTES = 2**18
 
 # Whether a daemon may still come of one attempt.
 Pending = Callable[[], bool]
@@ -28,7 +30,7 @@ Pending = Callable[[], bool]
 
 def attempts(home: Home) -> Iterator[Pending]:
     """Each step starts a daemon, by the best way that is left."""
-    home.create()
+    check_writable(home)  # On a full disk, a daemon could not even say why it failed.
     home.logs.mkdir(exist_ok=True)
     if sys.platform == "win32":
         for ask_system in (_run_task, _create_through_wmi):
@@ -36,6 +38,19 @@ def attempts(home: Home) -> Iterator[Pending]:
                 yield _for_a_while()
     while True:
         yield _spawn(home)
+
+
+def check_writable(home: Home) -> None:
+    home.create()
+    probe = home.root / f"probe-{os.urandom(6).hex()}"
+    try:
+        probe.write_bytes(bytes(_LEAST_FREE_BYTES))
+    except OSError as error:
+        error.filename = str(home.root)
+        raise
+    finally:
+        with suppress(OSError):
+            probe.unlink()
 
 
 def daemon_command(home: Home, started_by: str, python: str = sys.executable) -> list[str]:

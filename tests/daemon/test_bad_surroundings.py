@@ -8,7 +8,7 @@ from contextlib import contextmanager
 import psutil
 import pytest
 
-from tests.support.processes import YMM4D, Daemon
+from tests.support.processes import YMM4D, Daemon, run_cli
 
 LINE = {"character": "ゆっくり霊夢", "text": "𠮷野家🎉～"}
 
@@ -85,6 +85,17 @@ async def test_a_full_disk_under_the_home(daemon, tmp_path):
     assert [item["text"] for item in (await daemon.start()("get_info/items"))["items"]] == [LINE["text"]] * 2
     job_id = (await daemon("get_info/jobs"))["jobs"][0]["job_id"]
     assert (await daemon("get_info/job", job_id=job_id))["request"]["lines"] == [LINE]
+
+
+def test_a_full_disk_is_named_when_it_keeps_the_daemon_from_starting(daemon):
+    daemon.start().stop()
+
+    def fill():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1, 1))
+
+    assert run_cli("jobs", preexec_fn=fill).stderr.startswith("DISK_FULL")
+    report = run_cli("doctor", preexec_fn=fill, environment={"HOME": str(daemon.home.root), "PATH": ""}).stdout
+    assert "Free some space" in report and "move it away" not in report
 
 
 async def test_an_unknown_character_and_missing_media(daemon, tmp_path):

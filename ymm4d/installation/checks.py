@@ -5,7 +5,6 @@ import json
 import shutil
 import sqlite3
 import sys
-import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 from functools import partial
@@ -79,9 +78,7 @@ def _settings(home: Home) -> Outcome:
 
 
 def _disk(home: Home) -> Outcome:
-    home.create()
-    with tempfile.TemporaryFile(dir=home.root, buffering=0) as probe:
-        probe.write(bytes(4096))
+    launch.check_writable(home)
     free = shutil.disk_usage(home.root).free
     detail = f"{free / 2**30:.1f} GiB is free for {home.root}."
     if free >= _LOW_DISK_BYTES:
@@ -95,6 +92,8 @@ def _database(home: Home) -> Outcome:
     try:
         with closing(sqlite3.connect(home.database)) as connection:
             verdict = connection.execute("PRAGMA quick_check(1)").fetchone()[0]
+    except sqlite3.OperationalError as error:  # The disk's fault or a lock's, and no sign of damage.
+        return "failed", f"{home.database} cannot be opened ({error}). Keep it, and check that disk and its free space."
     except sqlite3.Error as error:
         verdict = str(error)
     if verdict == "ok":

@@ -49,7 +49,7 @@ class Options(TypedDict, total=False):
     waits: bool  # False: the call returns its job at once.
     joins: bool  # An equal request joins its project's newest unfinished job.
     keyed: bool  # False: `idempotency_key` means something else to this action.
-    urgent: bool  # Not held up by a waiting job.
+    urgent: bool  # Not held up by a waiting job. An urgent `@job` is not held up by running ones either.
     switches: bool  # Changes which project is open: runs in the editor's lane, pinned to nothing, and never waits.
     pinned: Callable[[Any], bool]  # Whether this request of a `@job` needs the editor; see `Session.of`.
     enters: bool  # False: a `@project_job` is called without first checking that its project is open and whole.

@@ -17,7 +17,14 @@ from ymm4d.projects.session import RECOVERY_STEP, Session
 from ymm4d.timeline.items import Json
 from ymm4d.timeline.snapshot import Pin
 
-_EDITOR_AWAY = ("YMM4_NOT_RUNNING", "YMM4_BUSY", "YMM4_DIALOG_OPEN", "PLUGIN_TOO_OLD", "PROJECT_NOT_OPEN")
+_EDITOR_AWAY = (
+    "YMM4_NOT_RUNNING",
+    "YMM4_BUSY",
+    "YMM4_DIALOG_OPEN",
+    "PLUGIN_TOO_OLD",
+    "PLUGIN_TOO_NEW",
+    "PROJECT_NOT_OPEN",
+)
 _PARSE_ON_LOOP_BYTES = 20_000
 
 
@@ -86,9 +93,8 @@ class ActionExecutor:
         """Learns the fate of a commit in flight. If the editor is away, its project's next review does."""
         keeper = await self._app.keeper(pin.editor)
         try:
-            snapshot = await keeper.snapshot(pin.timeline_id)
-            if snapshot.pin.key == pin.key:
-                await keeper.losses(snapshot)
+            if state := await keeper.editor.status():
+                await keeper.losses(state)
         except Ymm4dError:
             return
 

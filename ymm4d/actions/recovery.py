@@ -4,6 +4,7 @@ from pydantic import Field
 
 from ymm4d.actions.catalogue import project_job
 from ymm4d.actions.inputs import Input
+from ymm4d.projects.keeper import Losses
 from ymm4d.projects.session import Session
 from ymm4d.timeline.items import Json
 
@@ -20,15 +21,27 @@ async def recover(session: Session, request: RecoverInput) -> Json:
     Jobs that wait with EDITS_LOST then continue.
     """
     app, keeper = session.app, session.keeper
-    losses = await keeper.losses(await session.unchecked_snapshot())
-    await session.state()
-    reply: Json = {"job_ids": [], "put_back": [], "conflicts": [], "discarded": request.discard}
-    if losses:
-        reply["job_ids"] = losses.job_ids(excluding=app.jobs.unfinished)
-        if request.discard:
-            await app.ledger.retire_jobs(reply["job_ids"])
-            keeper.forget_losses()
-        else:
-            reply |= await keeper.put_back(losses)
+    found = await keeper.losses(await session.state())
+    job_ids = keeper.finished_losers(found)
+    reply: Json = {"job_ids": job_ids, "put_back": [], "conflicts": [], "discarded": request.discard}
+    if request.discard:
+        await app.ledger.retire_jobs(job_ids)
+        keeper.forget_losses()
+    else:
+        for losses in found:
+            for name, rows in (await _put_back_there(session, losses)).items():
+                reply[name] += rows
     app.jobs.wake(lambda job: job.scope == session.pin.key)
     return reply
+
+
+async def _put_back_there(session: Session, losses: Losses) -> Json:
+    """An editor commits to its selected timeline only."""
+    timeline_id = losses.snapshot.pin.timeline_id
+    if timeline_id == session.pin.timeline_id:
+        return await session.keeper.put_back(losses)
+    await session.editor.select_timeline(timeline_id)
+    try:
+        return await session.keeper.put_back(losses)
+    finally:
+        await session.editor.select_timeline(session.pin.timeline_id)

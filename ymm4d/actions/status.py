@@ -33,18 +33,16 @@ def describe_project(state: ProjectState) -> Json:
 
 
 async def lost_edits(app: App, state: ProjectState) -> Json | None:
-    if not await app.ledger.needs_review(state.pin, state.epoch):
-        return None
     keeper = await app.keeper(state.pin.editor)
-    if keeper.committing.locked() and not keeper.has_losses:  # A commit in flight is no loss, and may be slow.
+    if keeper.whole_epoch == state.epoch:  # Spares a wait behind a commit in flight.
         return None
-    losses = await keeper.losses(await keeper.snapshot())
-    job_ids = losses.job_ids(excluding=app.jobs.unfinished) if losses else []
-    if not losses or not job_ids:
+    found = await keeper.losses(state)
+    job_ids = keeper.finished_losers(found)
+    if not job_ids:
         return None
     return {
         "job_ids": job_ids,
-        "item_count": len(losses.replay.changes),
+        "item_count": sum(len(losses.replay.changes) for losses in found),
         "next_step": "control/recover puts them back; with discard:true it accepts the loss.",
     }
 

@@ -56,14 +56,15 @@ class Submitter:
         pinned = options["pinned"](request) if "pinned" in options else action.mode != "job"
         pin = await self._pin() if pinned else None
         switches = options.get("switches", False)
-        lane = pin.editor if pin else None
+        urgent = options.get("urgent", False)
+        lane = pin.editor if pin and not (urgent and action.mode == "job") else None
         return Job(
             kind=action.job_kind,
             request={"action": action.name, "arguments": arguments},
             lane=(getattr(request, "editor", None) or self._app.editor_name) if switches else lane,
             scope=pin.key if pin else None,
             subject=vars(pin) if pin else None,
-            urgent=switches or options.get("urgent", False),
+            urgent=switches or urgent,
             idempotency_key=key,
             fingerprint=fingerprint,
             timeout_seconds=getattr(request, "timeout_seconds", None),

@@ -26,7 +26,8 @@ class Job:
     id: str = field(default_factory=lambda: f"job_{secrets.token_hex(7)}")
     # Jobs of one lane run one at a time. Jobs with none run beside them.
     lane: str | None = None
-    # Within a lane, a job waits behind an interrupted one of its scope, unless it is urgent.
+    # Within a lane, a job waits behind an interrupted one of its scope, unless it is urgent. An urgent job with no
+    # lane starts at once.
     scope: str | None = None
     urgent: bool = False
     subject: dict[str, Any] | None = None  # What the scope stands for; opaque here.

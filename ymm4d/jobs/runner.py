@@ -197,7 +197,10 @@ class Runner:
         return job
 
     def _hold(self, job: Job) -> None:
-        self._queue.add(self._publish(job))
+        at_once = job.urgent and job.lane is None
+        self._queue.add(self._publish(job), started=at_once)
+        if at_once and not self._stopping:
+            self._launch(job)
 
     def _dispatch(self, lane: str | None) -> None:
         if not self._stopping:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import asyncio
 import secrets
-from collections.abc import Container, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 
 from ymm4d.editors.port import Editor, ProjectState
 from ymm4d.errors import Ymm4dError
@@ -24,9 +24,8 @@ class Losses:
     edits: list[Edit]
     replay: Replay
 
-    def job_ids(self, excluding: Container[str] = ()) -> list[str]:
-        losers = (edit.job_id for edit, lost in zip(self.edits, self.replay.lost, strict=True) if lost)
-        return [job_id for job_id in dict.fromkeys(losers) if job_id not in excluding]
+    def job_ids(self) -> list[str]:
+        return [edit.job_id for edit, lost in zip(self.edits, self.replay.lost, strict=True) if lost]
 
 
 class Keeper:
@@ -35,9 +34,10 @@ class Keeper:
         self.ledger = ledger
         # Held from journalling a commit until its fate is journalled, so that no review voids it on the way.
         self.committing = asyncio.Lock()
+        self.whole_epoch: str | None = None  # The last one in which nothing was found missing.
         self._unfinished = unfinished
         self._audited: tuple[str, int] | None = None
-        self._last_losses: Losses | None = None
+        self._last_losses: dict[str, Losses] = {}  # By timeline id.
 
     async def snapshot(self, timeline_id: str | None = None) -> Snapshot:
         """The editor's snapshot, with every id unique."""
@@ -46,34 +46,49 @@ class Keeper:
             return snapshot.with_unique_ids(await self.ledger.revisions_written(tags))
         return snapshot
 
-    async def losses(self, snapshot: Snapshot) -> Losses | None:
-        """Settles open commits, and rechecks unsaved edits from earlier epochs. None if nothing is missing."""
-        if not await self.ledger.needs_review(snapshot.pin, snapshot.epoch):
-            return None
-        async with self.committing:
-            return await self._review(snapshot.pin.timeline_id)
+    async def losses(self, state: ProjectState) -> list[Losses]:
+        """Settles open commits, and rechecks unsaved edits from earlier epochs.
+
+        On every timeline of the project, since one can show another. Only those that miss something are listed.
+        """
+        found = []
+        for timeline in state.timelines:
+            if await self.ledger.needs_review(replace(state.pin, timeline_id=timeline.id), state.epoch):
+                async with self.committing:
+                    found.append(await self._review(timeline.id))
+        if not any(found):
+            self.whole_epoch = state.epoch
+        return [losses for losses in found if losses]
+
+    def finished_losers(self, found: Iterable[Losses]) -> list[str]:
+        """The finished jobs whose edits are missing."""
+        return list(
+            dict.fromkeys(job_id for losses in found for job_id in losses.job_ids() if job_id not in self._unfinished)
+        )
 
     async def _review(self, timeline_id: str) -> Losses | None:
-        snapshot = await self.snapshot(timeline_id)
-        if self._last_losses and _state(self._last_losses.snapshot) == _state(snapshot):
-            return self._last_losses
+        try:
+            snapshot = await self.snapshot(timeline_id)
+        except Ymm4dError as error:
+            if error.code == "NO_TIMELINE":  # Another project has just been opened, and gets its own review.
+                return None
+            raise
+        if (known := self._last_losses.get(timeline_id)) and _state(known.snapshot) == _state(snapshot):
+            return known
         settled = [await self._settle(edit, snapshot) for edit in await self.ledger.at_risk(snapshot.pin)]
         edits = [edit for edit in settled if edit and edit.epoch != snapshot.epoch]
         played = await asyncio.to_thread(replay, snapshot, [edit.standing_changes() for edit in edits])
         if any(played.lost):
-            self._last_losses = Losses(snapshot, edits, played)
-            return self._last_losses
+            self._last_losses[timeline_id] = Losses(snapshot, edits, played)
+            return self._last_losses[timeline_id]
         await self.ledger.confirm(edits, snapshot.epoch, snapshot.counter)
-        self.forget_losses()
+        self._last_losses.pop(timeline_id, None)
         return None
-
-    @property
-    def has_losses(self) -> bool:
-        return self._last_losses is not None
 
     def forget_losses(self) -> None:
         """To be called when the ledger changed though the timeline did not."""
-        self._last_losses = None
+        self._last_losses.clear()
+        self.whole_epoch = None
 
     async def _settle(self, edit: Edit, snapshot: Snapshot) -> Edit | None:
         if edit.landed:

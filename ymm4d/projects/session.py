@@ -94,21 +94,19 @@ class Session:
     async def snapshot(self) -> Snapshot:
         """The pinned timeline as it is now, with this job's landed edits in it. Waits for lost edits."""
         while True:
-            snapshot = await self.unchecked_snapshot()
+            if self._reviewed_epoch is None:
+                await self._review(await self.state())
+            try:
+                snapshot = await self.keeper.snapshot()
+            except Ymm4dError as error:
+                if error.code != "NO_TIMELINE":
+                    raise
+                raise self._not_open(None) from None
+            if snapshot.pin.key != self.pin.key:
+                raise self._not_open(snapshot.pin)
             if snapshot.epoch == self._reviewed_epoch:
                 return snapshot
-            await self._review(snapshot)
-
-    async def unchecked_snapshot(self) -> Snapshot:
-        try:
-            snapshot = await self.keeper.snapshot()
-        except Ymm4dError as error:
-            if error.code != "NO_TIMELINE":
-                raise
-            raise self._not_open(None) from None
-        if snapshot.pin.key != self.pin.key:
-            raise self._not_open(snapshot.pin)
-        return snapshot
+            self._reviewed_epoch = None
 
     async def voices(self, specs: Sequence[VoiceSpec], progress: tuple[float, float] = (0, 0.9)) -> list[MadeVoice]:
         """Detached voices with their real lengths, each synthesised once per job. Progress moves over that span."""
@@ -175,25 +173,23 @@ class Session:
             self._landed[name] = edit
             self._reviewed_epoch = base.epoch
 
-    async def _review(self, snapshot: Snapshot) -> None:
-        if losses := await self.keeper.losses(snapshot):
-            if losses.snapshot.pin.key != self.pin.key:
-                return
-            if finished := losses.job_ids(excluding=self.app.jobs.unfinished):
-                raise Interruption(
-                    "EDITS_LOST",
-                    f"The editor closed before the edits of {len(finished)} finished job(s) were saved. Call "
-                    "control/recover to put them back, or with discard:true to go on without them.",
-                    lost_job_ids=finished,
-                )
-            if self._job:
+    async def _review(self, state: ProjectState) -> None:
+        found = await self.keeper.losses(state)
+        if finished := self.keeper.finished_losers(found):
+            raise Interruption(
+                "EDITS_LOST",
+                f"The editor closed before the edits of {len(finished)} finished job(s) were saved. Call "
+                "control/recover to put them back, or with discard:true to go on without them.",
+                lost_job_ids=finished,
+            )
+        if self._job:
+            for losses in (each for each in found if each.snapshot.pin.key == self.pin.key):
                 try:
                     await self._record_recovery(await self.keeper.put_back(losses))
                 except CommitRefused:
                     return
-        if self._job:
             self._landed = {edit.name: edit for edit in await self.keeper.ledger.of_job(self._job.id) if edit.landed}
-        self._reviewed_epoch = snapshot.epoch
+        self._reviewed_epoch = state.epoch
 
     async def _record_recovery(self, recovery: Json) -> None:
         earlier = self.job.steps.get(RECOVERY_STEP, {"put_back": []})["put_back"]

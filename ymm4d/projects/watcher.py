@@ -31,7 +31,6 @@ async def _look(keeper: Keeper, runner: Runner) -> None:
     if state is None:
         return
     runner.wake(lambda job: job.lane is not None and job.scope == state.pin.key)
-    if await keeper.ledger.needs_review(state.pin, state.epoch):
-        await keeper.losses(await keeper.snapshot())
+    await keeper.losses(state)
     await keeper.audit(state)
     await keeper.note_saves(state)

@@ -4,7 +4,8 @@ It uses a temporary home, so your own settings and jobs are not touched.
 """
 
 import argparse
-from pathlib import Path
+
+from ymm4d.cli.arguments import absolute
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -14,5 +15,5 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     from ymm4d.demo.show import make_video
 
-    make_video(Path(options.folder.strip('"')).expanduser().resolve())
+    make_video(absolute(options.folder).resolve())
     return 0

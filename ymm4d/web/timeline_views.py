@@ -1,0 +1,54 @@
+"""The open project as the page shows it."""
+
+import asyncio
+
+from ymm4d.actions.status import describe_project, lost_edits
+from ymm4d.app import App
+from ymm4d.errors import Ymm4dError, explain
+from ymm4d.markers.file import read_book
+from ymm4d.markers.subject import find_subject
+from ymm4d.timeline.items import Json
+from ymm4d.timeline.markers.sheet import markers_of
+from ymm4d.timeline.snapshot import Snapshot
+from ymm4d.web.job_views import item_label
+
+
+async def project_view(app: App) -> tuple[Json, Snapshot | None]:
+    try:
+        state, snapshot = await app.project(), await app.snapshot()
+        names = [each.name for each in state.timelines if each.id == state.pin.timeline_id]
+        shown = {
+            **describe_project(state),
+            "timelineName": names[0] if len(state.timelines) > 1 else None,
+            "lostEdits": await lost_edits(app, state),
+        }
+    except Ymm4dError as error:
+        return {"failure": error.to_result()}, None
+    return shown, snapshot
+
+
+def items_view(snapshot: Snapshot) -> Json:
+    """Blocks."""
+    settings = (snapshot.settings.get("LayerSettings") or {}).get("Items") or ()
+    return {
+        "end": snapshot.end,
+        "layerNames": {str(each.get("Layer")): str(each["Label"]) for each in settings if each.get("Label")},
+        "items": [
+            [item.layer, item.frame, item.length, item.type, item_label(item), item.character]
+            for item in snapshot.in_order
+        ],
+    }
+
+
+async def markers_view(app: App) -> Json:
+    try:
+        subject = await find_subject(app)
+        book = await asyncio.to_thread(read_book, subject.path)
+    except (Ymm4dError, OSError) as error:
+        return {"failure": explain(error).to_result(), "markers": []}
+    return {
+        "project": str(subject.path),
+        "timelineId": subject.timeline.id,
+        "revision": book.revision,
+        "markers": await asyncio.to_thread(markers_of, book, subject.timeline),
+    }

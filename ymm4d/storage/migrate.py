@@ -35,6 +35,9 @@ def stored_revision(path: Path) -> str | None:
                 return None
             revision: str | None = connection.execute("SELECT max(version_num) FROM alembic_version").fetchone()[0]
             return revision
+    except sqlite3.OperationalError as error:
+        message = f"{path} cannot be opened ({error}). Keep it, and check that disk and its free space."
+        raise Ymm4dError("DATABASE_FAILED", message) from error
     except sqlite3.DatabaseError as error:
         raise Ymm4dError(
             "DATABASE_FAILED",

@@ -16,10 +16,11 @@ from ymm4d.export.stage import Stage, frames_of, on_stage
 from ymm4d.export.upload_texts import Chapter
 from ymm4d.faults import fault_point
 from ymm4d.files import check_destination, written_aside
+from ymm4d.markers.subject import markers_on
 from ymm4d.media.probe import probe
 from ymm4d.projects.session import Session
-from ymm4d.projects.stored_plans import plan_scenes
 from ymm4d.timeline.items import Json
+from ymm4d.timeline.markers.marker import frame_at
 from ymm4d.timeline.snapshot import Snapshot
 from ymm4d.timeline.speech import spoken_lines
 
@@ -85,9 +86,9 @@ async def publish(session: Session, request: PublishInput) -> Json:
 
 
 async def chapters_of(session: Session, snapshot: Snapshot) -> list[Chapter]:
-    """The one place that knows where chapters are kept."""
-    scenes = await plan_scenes(session.app.documents, snapshot)
-    return [Chapter(scene.start_frame, scene.chapter) for scene in scenes if scene.chapter]
+    """A plan's chapters are among the markers."""
+    markers, fps = await markers_on(session.app, await session.state(), snapshot), snapshot.video.fps
+    return [Chapter(frame_at(each["time"], fps), each["title"]) for each in markers if each["type"] == "chapter"]
 
 
 async def _frames_in_video(session: Session, snapshot: Snapshot, request: PublishInput) -> range:

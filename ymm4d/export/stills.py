@@ -2,7 +2,7 @@
 
 import io
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 
 from noto_cjk_sans_jp_regular import FONT_PATH
@@ -59,26 +59,39 @@ def jpeg_within(image: Image.Image, max_bytes: int) -> bytes:
 
 def contact_sheet(stage: Stage, cells: Sequence[tuple[int, str]]) -> Image.Image:
     """One picture of (frame, caption) cells, each labelled with its time."""
-    video = stage.video
-    label_height = _ROW_PIXELS * (2 if any(caption for _, caption in cells) else 1)
+    video, numbers = stage.video, sorted({frame for frame, _ in cells})
 
-    def cell_side(columns: int) -> int:
+    def pictures_at(size: tuple[int, int]) -> list[Image.Image]:
+        pictures = dict(zip(numbers, stills(stage, numbers, size), strict=True))
+        return [pictures[frame] for frame, _ in cells]
+
+    labels = [(time_label(frame, video.fps), caption) for frame, caption in cells]
+    return sheet_of((video.width, video.height), labels, pictures_at)
+
+
+def sheet_of(
+    shape: tuple[int, int],
+    labels: Sequence[tuple[str, str]],
+    pictures_at: Callable[[tuple[int, int]], Iterable[Image.Image]],
+) -> Image.Image:
+    """A grid with a cell for each (time, caption) label. `pictures_at(size)` gives the cells' pictures."""
+    label_height = _ROW_PIXELS * (2 if any(caption for _, caption in labels) else 1)
+
+    def scale_with(columns: int) -> float:
         width = (_SHEET_SIDE - _GAP) // columns - _GAP
-        height = (_SHEET_SIDE - _GAP) // math.ceil(len(cells) / columns) - _GAP - label_height
-        return int(max(video.width, video.height) * min(width / video.width, height / video.height, 1))
+        height = (_SHEET_SIDE - _GAP) // math.ceil(len(labels) / columns) - _GAP - label_height
+        return min(width / shape[0], height / shape[1], 1)
 
-    squarest = math.sqrt(len(cells) * video.height / video.width)
-    columns = max(range(1, len(cells) + 1), key=lambda each: (cell_side(each), -abs(each - squarest)))
-    width, height = fitted(video, cell_side(columns))
+    squarest = math.sqrt(len(labels) * shape[1] / shape[0])
+    columns = max(range(1, len(labels) + 1), key=lambda each: (scale_with(each), -abs(each - squarest)))
+    width, height = (max(2, round(side * scale_with(columns))) for side in shape)
     step_x, step_y = width + _GAP, height + label_height + _GAP
-    sheet = Image.new("RGB", (columns * step_x + _GAP, math.ceil(len(cells) / columns) * step_y + _GAP), "#404040")
-    numbers = sorted({frame for frame, _ in cells})
-    pictures = dict(zip(numbers, stills(stage, numbers, (width, height)), strict=True))
+    sheet = Image.new("RGB", (columns * step_x + _GAP, math.ceil(len(labels) / columns) * step_y + _GAP), "#404040")
     pen, font = ImageDraw.Draw(sheet), ImageFont.truetype(FONT_PATH, _LABEL_PIXELS)
-    for index, (frame, caption) in enumerate(cells):
+    for index, (label, picture) in enumerate(zip(labels, pictures_at((width, height)), strict=True)):
         left, top = _GAP + index % columns * step_x, _GAP + index // columns * step_y
-        sheet.paste(pictures[frame], (left, top))
-        for row, (text, colour) in enumerate([(time_label(frame, video.fps), "#FFE066"), (caption, "white")]):
+        sheet.paste(picture, (left, top))
+        for row, (text, colour) in enumerate(zip(label, ("#FFE066", "white"), strict=True)):
             pen.text((left + 2, top + height + row * _ROW_PIXELS - 2), _shortened(text, font, width - 4), colour, font)
     return sheet
 

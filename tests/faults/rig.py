@@ -76,6 +76,12 @@ class Rig:
     def failure(self, job_id):
         return self.until(job_id, lambda job: job["status"] == "failed")
 
+    def add_text(self, text, layer=4):
+        return self.call("add_item/text", text=text, layer=layer, length=10)
+
+    def texts(self):
+        return [item.get("Text") or item.get("Serif") for item in self.stand_in.items()]
+
     def voices(self):
         return [item for item in self.stand_in.items() if "Serif" in item]
 

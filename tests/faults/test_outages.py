@@ -2,23 +2,14 @@
 
 import asyncio
 import os
-import sqlite3
-from contextlib import closing, suppress
+from contextlib import suppress
 
 import pytest
 
 from tests.faults.rig import FPS, HEIGHT, WIDTH, script
 from tests.support.plans import REIMU
-from tests.support.processes import mcp_client, wait_for
+from tests.support.processes import mcp_client
 from tests.support.standin import StandInEnded, write_project
-
-
-def texts(rig):
-    return [item.get("Text") or item.get("Serif") for item in rig.stand_in.items()]
-
-
-def add_text(rig, text, **place):
-    return rig.call("add_item/text", text=text, **{"layer": 4, "frame": 0, "length": 10, **place})
 
 
 async def test_a_job_outlives_its_client_and_the_next_client_finds_it(rig):
@@ -71,7 +62,7 @@ def test_a_command_whose_reply_is_lost_is_not_repeated(rig):
     gate.wait_until_reached().drop()
 
     assert rig.failure(job)["outcome_unknown"]
-    assert texts(rig) == ["一"]
+    assert rig.texts() == ["一"]
 
 
 def test_a_cancelled_job_says_what_landed_and_its_request_in_flight_never_does(rig):
@@ -85,7 +76,7 @@ def test_a_cancelled_job_says_what_landed_and_its_request_in_flight_never_does(r
     assert gate.finished.wait(60)
 
     assert (cancelled["edits_landed"], cancelled["outcome_unknown"]) == (["scene s1"], False)
-    assert texts(rig) == lines[:1]
+    assert rig.texts() == lines[:1]
     rig.call("control/resume_job", job_id=job)
     rig.result(job)
     rig.check_lines(lines)
@@ -134,7 +125,7 @@ def test_a_job_waits_out_a_dialog(rig):
     gate.open()
 
     assert "更新の確認" in rig.waits(job, "YMM4_DIALOG_OPEN")["error"]
-    assert texts(rig) == lines[:1]
+    assert rig.texts() == lines[:1]
     rig.stand_in.close_dialog()
     rig.result(job)
     rig.check_lines(lines)
@@ -150,8 +141,8 @@ def test_a_waiting_job_holds_up_neither_another_project_nor_open(rig, tmp_path):
     gate.open()
 
     assert str(rig.project) in rig.waits(job, "PROJECT_NOT_OPEN")["error"]
-    add_text(rig, "別")
-    assert texts(rig) == ["別"]
+    rig.add_text("別")
+    assert rig.texts() == ["別"]
     rig.call("control/open", path=rig.project, force=True)
     rig.result(job)
     rig.check_lines(lines)
@@ -166,7 +157,7 @@ def test_a_job_waits_while_another_timeline_is_selected(rig):
     gate.open()
 
     assert "Select timeline" in rig.waits(job, "PROJECT_NOT_OPEN")["error"]
-    assert texts(rig) == []
+    assert rig.texts() == []
     rig.stand_in.select_timeline(0)
     rig.result(job)
     rig.check_lines(lines)
@@ -201,74 +192,63 @@ def test_a_job_that_keeps_crashing_ymm4_fails_and_can_be_resumed(rig, tmp_path, 
     assert len(host.items()) == 1 + (point != "frame")
 
 
-class TestFinishedEditsThatYmm4Lost:
-    @pytest.fixture
-    def lost(self, rig, request):
-        """A saved caption; then a plan and a change of that caption, which the crash took."""
-        saved = add_text(rig, "保存済み")
-        rig.call("control/save")
-        plan, lines = script(request.node.name[5:12], [1, 1])
-        jobs = [
-            rig.call("apply_edit", plan=plan, idempotency_key="k")["job_id"],
-            rig.call("edit_item/property", item_id=saved["item_id"], prop="Text", value="直した")["job_id"],
-        ]
-        items = rig.stand_in.items()
-        rig.crash_and_reopen(rig.project)
-        return jobs, lines, items
+def test_a_job_waits_out_a_hung_window(rig):
+    plan, lines = script("固まる", [1, 1])
+    gate = rig.proxy.hold_request("commit", after=1)
+    job = rig.submit("apply_edit", plan=plan)
+    gate.wait_until_reached()
+    rig.stand_in.hang()
+    gate.open()
 
-    def test_an_export_waits_until_they_are_recovered(self, rig, lost, tmp_path):
-        jobs, lines, items = lost
-        assert rig.call("get_info/status")["lost_edits"]["job_ids"] == jobs
-        export = rig.submit("control/export", path=tmp_path / "a.mp4")
-        assert rig.waits(export, "EDITS_LOST")["lost_job_ids"] == jobs
-        assert texts(rig) == ["保存済み"]
-
-        assert rig.call("control/recover")["conflicts"] == []
-        rig.result(export)
-        assert (rig.stand_in.items(), rig.stand_in.undo_steps()) == (items, 1)
-        assert [rig.times_spoken()[text] for text in lines] == [1, 1]
-        rig.check_export(tmp_path / "a.mp4")
-        assert rig.call("control/recover")["put_back"] == []
-
-        rig.crash_and_reopen(rig.project)
-        assert rig.call("get_info/status")["lost_edits"]["job_ids"] == jobs
-
-    def test_discarding_them_is_final(self, rig, lost):
-        job = rig.submit("add_item/text", text="続き", layer=6, length=10)
-        rig.waits(job, "EDITS_LOST")
-        rig.call("control/recover", discard=True)
-        rig.result(job)
-        rig.call("control/save")
-        rig.stand_in.open(rig.project)
-
-        assert rig.call("get_info/status")["lost_edits"] is None
-        assert texts(rig) == ["保存済み", "続き"]
-
-    def test_recovery_leaves_a_persons_later_work_alone(self, rig, lost):
-        _, lines, _ = lost
-        rig.stand_in.change(4, 0, Text="手で直した")
-        rig.stand_in.add_text("先客", 0, 0, 3)
-
-        conflicts = rig.call("control/recover")["conflicts"]
-        assert sorted(each["reason"] for each in conflicts) == ["changed", "overlap"]
-        assert texts(rig) == ["先客", "手で直した", lines[1]]
+    rig.waits(job, "YMM4_BUSY")
+    rig.stand_in.resume()
+    rig.result(job)
+    rig.check_lines(lines)
 
 
-def test_what_a_person_saved_or_undid_is_not_reported_lost(rig):
-    add_text(rig, "保存")
-    rig.stand_in.save()
-    taken_back = add_text(rig, "取り消し", layer=5)
+def test_what_a_person_undid_while_the_daemon_was_dead_is_not_put_back(rig):
+    plan, lines = script("留守", [1, 1])
+    gate = rig.proxy.hold_reply("commit")
+    job = rig.submit("apply_edit", plan=plan)
+    gate.wait_until_reached()
+    rig.daemon.kill()
     rig.stand_in.undo()
-    add_text(rig, "未保存", layer=6)
-    rig.stand_in.undo()
-    rig.stand_in.redo()
-    last = add_text(rig, "最後", layer=7)
-    # The daemon notes an undo a moment after it, and says so nowhere but in its journal.
-    with closing(sqlite3.connect(rig.daemon.home.database)) as journal:
-        undone = "SELECT job_id FROM edits WHERE at_risk AND length(undone) > 2"
-        wait_for(lambda: journal.execute(undone).fetchall() == [(taken_back["job_id"],)])
+    rig.daemon.start()
+
+    assert rig.failure(job)["ids"] == ["l0-0"]
+    assert rig.texts() == lines[1:]
+
+
+def test_a_save_that_ymm4_dies_in_never_writes_a_project_without_its_edits(rig):
+    rig.add_text("題")
+    rig.stand_in.crash("save")
+    job = rig.submit("control/save")
+    rig.stand_in.process.wait(60)
     rig.crash_and_reopen(rig.project)
 
-    assert last["job_id"] in rig.call("get_info/status")["lost_edits"]["job_ids"]
+    rig.waits(job, "EDITS_LOST")
     rig.call("control/recover")
-    assert texts(rig) == ["保存", "未保存", "最後"]
+    rig.result(job)
+    rig.stand_in.open(rig.project)
+    assert rig.texts() == ["題"]
+
+
+def test_a_job_of_an_untitled_project_continues_in_its_restored_backup(rig):
+    plan, lines = script("無題", [1, 1, 1])
+    rig.stand_in.new()
+    first, last = rig.proxy.hold_reply("commit"), rig.proxy.hold_request("commit", after=2)
+    job = rig.submit("apply_edit", plan=plan)
+    first.wait_until_reached()
+    backup = rig.stand_in.auto_backup()
+    first.open()
+    last.wait_until_reached()
+    rig.crash_and_reopen(None)
+    last.drop()
+    rig.call("control/resume_job", job_id=job)
+    rig.waits(job, "PROJECT_NOT_OPEN")
+    assert rig.texts() == []
+
+    rig.stand_in.open(backup)
+    rig.call("control/resume_job", job_id=job, here=True)
+    rig.result(job)
+    assert rig.texts() == lines

@@ -27,6 +27,7 @@ MISHAPS = ("drop", "delay", "deliver late")
 RETURNS = ("last save", "backup", "backup under another name", "another project first", "a copy first")
 _HOST_POINTS = ("voice", "record", "frame", "audio")
 _TITLE_LAYER = 5
+_SHORTEST_LINE_FRAMES = 15
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ class Scenario:
         if not kept:
             points["voices reply"] = 1
         if fault in KILLS:
-            points |= {"frame": 12 * sum(sizes), "audio": 12 * sum(sizes)}
+            points |= dict.fromkeys(["frame", "audio"], _SHORTEST_LINE_FRAMES * sum(sizes))
             points |= {"record": commits - kept} if kept < commits else {}
             points |= {} if kept else {"voice": 1 if revises else sum(sizes)}
         else:
@@ -65,6 +66,8 @@ class Scenario:
         weights = [4 if name.startswith(("commit", "record", "voice")) or name == "frame" else 1 for name in points]
         [point] = rng.choices(list(points), weights)
         after, share = rng.randrange(points[point]), rng.choice([0, 0.95 * rng.random()])
+        if point == "frame":  # Late, so that segments are stored by then.
+            after = points[point] - 1 - after // 3
         saves, returns, races = rng.random() < 0.3, rng.choice(RETURNS), rng.random() < 0.5
         return cls(number, sizes, revises, kept, saves, point, after, share, fault, returns, races)
 
@@ -119,8 +122,6 @@ class Round:
             due = [f"{lines[0]}をいいなおします"]
             request, lines = {"patch": {"set": {"l0-0": {"text": due[0]}}}}, due + lines[1:]
         host.save()
-        # Unless this is saved, a crash takes it back, and what was rendered before the crash is stale.
-        host.change(_TITLE_LAYER, 0, Text="新しい題")
         return request, lines, due
 
     def _start_jobs(self, request):
@@ -136,6 +137,8 @@ class Round:
         if scenario.saves:
             host.save()
         self.backup = host.auto_backup()
+        # A crash takes this back, which makes the first segment stale if it was rendered before.
+        host.change(_TITLE_LAYER, 0, Text="新しい題")
 
         if scenario.point in _HOST_POINTS:
             host.hold(scenario.point, scenario.after)

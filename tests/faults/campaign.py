@@ -19,7 +19,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tests.faults.rig import FPS, HEIGHT, WIDTH, proxied_rig, script
+from tests.support.processes import wait_for
 from tests.support.standin import write_project
+from ymm4d.export.picture import SEGMENT_SECONDS
 from ymm4d.home import Home
 
 KILLS = ("kill YMM4", "kill both", "kill the daemon")
@@ -143,7 +145,11 @@ class Round:
         if scenario.point in _HOST_POINTS:
             host.hold(scenario.point, scenario.after)
             pause.open()
-            return host.wait_until_reached(scenario.point)
+            host.wait_until_reached(scenario.point)
+            if scenario.point == "frame" and scenario.after > (SEGMENT_SECONDS + 1) * FPS:
+                # The stand-in draws far ahead of the encoder. One step is the sound, and the second a segment.
+                wait_for(lambda: len(self.rig.job(self.export, steps=True)["steps"]) >= 2, 60)
+            return None
         if side == "request":
             gate = proxy.hold_request(operation, scenario.after)
         else:

@@ -90,7 +90,7 @@ class Round:
         rig, scenario = self.rig, self.scenario
         request, lines, due = self._prepare()
         gate = self._start_jobs(request)
-        stored = due[: sum(step["name"].startswith("voice ") for step in rig.job(self.apply, steps=True)["steps"])]
+        stored = due[: self._steps_done(self.apply, "voice ")]
         self._strike(gate)
         if gate and scenario.races:
             gate.open()
@@ -111,6 +111,9 @@ class Round:
         assert not again, f"stored voices were synthesised again: {again}"
         assert rig.call("get_info/status")["lost_edits"] is None
         self.host.save()
+
+    def _steps_done(self, job_id, kind):
+        return sum(step["name"].startswith(kind) for step in self.rig.job(job_id, steps=True)["steps"])
 
     def _prepare(self):
         """Gives the request, the lines that it must leave, and those that it has to synthesise."""
@@ -147,8 +150,7 @@ class Round:
             pause.open()
             host.wait_until_reached(scenario.point)
             if scenario.point == "frame" and scenario.after > (SEGMENT_SECONDS + 1) * FPS:
-                # The stand-in draws far ahead of the encoder. One step is the sound, and the second a segment.
-                wait_for(lambda: len(self.rig.job(self.export, steps=True)["steps"]) >= 2, 60)
+                wait_for(lambda: self._steps_done(self.export, "segment "), 60)  # The encoder lags far behind.
             return None
         if side == "request":
             gate = proxy.hold_request(operation, scenario.after)

@@ -117,3 +117,8 @@ def test_an_export_waits_for_the_lost_edits_of_a_scene_that_it_shows(rig, tmp_pa
     export = rig.submit("control/export", path=tmp_path / "a.mp4")
     assert rig.waits(export, "EDITS_LOST")["lost_job_ids"] == [job]
     assert rig.call("get_info/status")["lost_edits"]["job_ids"] == [job]
+    rig.call("control/recover")
+    rig.result(export)
+    rig.check_export(tmp_path / "a.mp4")
+    host.select_timeline(1)
+    assert rig.texts() == ["中身"]

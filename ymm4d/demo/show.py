@@ -85,7 +85,7 @@ class _Director:
             _note("A new daemon took over, and reused {reused} of {total} segments.".format_map(exported["segments"]))
         _note("Verified: {width}x{height}, {duration_seconds:.1f} s, with sound.".format_map(exported))
         for omission in exported["not_rendered"]:
-            _note(f"Left out: {json.dumps(omission, ensure_ascii=False)}")
+            _note(f"Left out: {omission['what']}.")
 
     def _kill_on_the_way(self, percent: float) -> None:
         if not self._killed and _KILL_AT_PERCENT <= percent < 95 and (running := self._daemon.status()):

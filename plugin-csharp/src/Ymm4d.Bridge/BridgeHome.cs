@@ -12,6 +12,8 @@ internal sealed class BridgeHome
 
     private readonly string root = Locate();
 
+    public string UnnamedTimelinesFolder => Path.Combine(root, "unnamed-timelines");
+
     private string SettingsPath => Path.Combine(root, "plugin-settings.json");
 
     private string ConnectionPath => Path.Combine(root, "plugin.json");

@@ -23,7 +23,7 @@ public sealed class BridgeServer : IDisposable
     public BridgeServer(IHostShell shell)
     {
         Settings = home.LoadSettings();
-        operations = new(() => new Operations(shell, () => Settings));
+        operations = new(() => new Operations(shell, home, () => Settings));
         claimAgain = new(_ => Change(() =>
         {
             if (State == BridgeState.WaitingForAnotherYmm4)

@@ -24,10 +24,10 @@ internal sealed class Operations
     private readonly Controls controls;
     private readonly Reflection reflection;
 
-    public Operations(IHostShell shell, Func<BridgeSettings> settings)
+    public Operations(IHostShell shell, BridgeHome home, Func<BridgeSettings> settings)
     {
         this.settings = settings;
-        workspace = new(host, shell);
+        workspace = new(host, shell, new(home.UnnamedTimelinesFolder));
         var policy = new TypePolicy(host);
         synthesiser = new(workspace, policy);
         commits = new(workspace, policy, synthesiser);

@@ -2,6 +2,7 @@ using System.Windows;
 using System.Windows.Controls;
 using System.Windows.Controls.Primitives;
 using System.Windows.Data;
+using System.Windows.Media;
 using Ymm4d.Bridge;
 
 namespace Ymm4d.Plugin;
@@ -15,11 +16,26 @@ public sealed class PanelView : UserControl
     {
         SetResourceReference(ForegroundProperty, SystemColors.ControlTextBrushKey);
         var state = new TextBlock { FontWeight = FontWeights.Bold, TextWrapping = TextWrapping.Wrap, Margin = Below };
-        var problems = new TextBlock { TextWrapping = TextWrapping.Wrap, Margin = Below };
+        var problems = new TextBlock
+        {
+            TextWrapping = TextWrapping.Wrap,
+            Foreground = Brushes.OrangeRed,
+            Margin = Below,
+        };
+        Bound(problems, VisibilityProperty, nameof(PanelViewModel.ProblemsVisibility));
         var port = new TextBox { Width = 64, Margin = new(8, 0, 0, 0) };
+        port.SetBinding(
+            TextBox.TextProperty,
+            new Binding(nameof(PanelViewModel.Port))
+            {
+                UpdateSourceTrigger = UpdateSourceTrigger.PropertyChanged,
+                Delay = 500,
+            });
         var column = Stack(
             Orientation.Vertical,
+            Note("Claude（ymm4d）から、この YMM4 のプロジェクトを編集できるようにします。"),
             Bound(state, TextBlock.TextProperty, nameof(PanelViewModel.State)),
+            Bound(problems, TextBlock.TextProperty, nameof(PanelViewModel.Problems)),
             Stack(
                 Orientation.Horizontal,
                 Button("開始", nameof(PanelViewModel.CanStart), model => model.Start()),
@@ -27,12 +43,11 @@ public sealed class PanelView : UserControl
             Stack(
                 Orientation.Horizontal,
                 new TextBlock { Text = "ポート", VerticalAlignment = VerticalAlignment.Center },
-                Bound(port, TextBox.TextProperty, nameof(PanelViewModel.Port))),
-            Note("次に開始するときから使います。0 のとき、または使用中のときは、空いているポートを選びます。"),
+                port),
+            Hint("次に開始するときから使います。0 のとき、または使用中のときは、空いているポートを選びます。"),
             Check("YMM4 の起動時に自動で開始する", nameof(PanelViewModel.AutoStart)),
             Check("高度な操作を許可する", nameof(PanelViewModel.AllowAdvanced)),
-            Note("ymm4_advanced で YMM4 の内部を直接読み書きできるようになります。プロジェクトを壊すおそれがあるため、必要なときだけ許可してください。"),
-            Bound(problems, TextBlock.TextProperty, nameof(PanelViewModel.Problems)),
+            Hint("ymm4_advanced で YMM4 の内部を直接読み書きできるようになります。プロジェクトを壊すおそれがあるため、必要なときだけ許可してください。"),
             Note($"ymm4d プラグイン {BridgeServer.Version}"));
         column.Margin = new(12);
         Content = new ScrollViewer { Content = column, VerticalScrollBarVisibility = ScrollBarVisibility.Auto };
@@ -56,6 +71,14 @@ public sealed class PanelView : UserControl
 
     private static TextBlock Note(string text) =>
         new() { Text = text, TextWrapping = TextWrapping.Wrap, Opacity = 0.75, Margin = Below };
+
+    /// <summary>A note that belongs to the control above it.</summary>
+    private static TextBlock Hint(string text)
+    {
+        var note = Note(text);
+        note.Margin = new(18, -6, 0, 14);
+        return note;
+    }
 
     private static CheckBox Check(string label, string path) =>
         Bound(new CheckBox { Content = label, Margin = Below }, ToggleButton.IsCheckedProperty, path);

@@ -2,6 +2,7 @@ using System.ComponentModel;
 using System.Globalization;
 using System.Net;
 using System.Text;
+using System.Windows;
 using Ymm4d.Bridge;
 
 namespace Ymm4d.Plugin;
@@ -33,15 +34,20 @@ public sealed class PanelViewModel : INotifyPropertyChanged
             : null,
     }.OfType<string>());
 
+    public Visibility ProblemsVisibility => Problems.Length > 0 ? Visibility.Visible : Visibility.Collapsed;
+
     public bool CanStart => server?.State is BridgeState.Stopped or BridgeState.Failed;
 
     public bool CanStop => server is not null && !CanStart;
 
     public string Port
     {
-        get => Settings.Port.ToString(CultureInfo.InvariantCulture);
+        get => field ?? Settings.Port.ToString(CultureInfo.InvariantCulture);
         set
         {
+            // What was typed stays in the box, even while it is not yet a port.
+            field = value;
+
             // With the IME on, digits come out full-width.
             var digits = value.Normalize(NormalizationForm.FormKC);
             var valid = int.TryParse(digits, CultureInfo.InvariantCulture, out var port)

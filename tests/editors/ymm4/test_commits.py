@@ -5,8 +5,9 @@ import json
 
 import pytest
 
-from tests.support.editors import add, add_voice, commit, make, placed
+from tests.support.editors import add, add_voice, commit, editor_context, make, placed
 from tests.support.standin import StandIn, write_project
+from ymm4d.editors.file.editor import FileEditor
 from ymm4d.editors.port import CommitRefused
 from ymm4d.errors import Interruption, Ymm4dError
 from ymm4d.timeline.changes import Change, fields_not_held, update
@@ -171,3 +172,22 @@ async def test_a_nested_change_is_seen_in_a_ymm4_whose_items_do_not_announce_it(
         await add(editor, "TextItem", "文")
         host.change(0, 0, Zoom=150)
         assert (await editor.snapshot()).items[0].data["Zoom"]["Values"] == [{"Value": 150}]
+
+
+async def test_a_timeline_older_than_ids_stays_the_same_one_in_both_editors(stand_in, editor, home, tmp_path):
+    path, video = tmp_path / "old.ymmp", {"FPS": 30, "Hz": 48000, "Width": 320, "Height": 180}
+    path.write_text(json.dumps({"Timeline": {"VideoInfo": video, "Items": texts(1)}}), encoding="utf-8-sig")
+    for _ in range(2):
+        await editor.open_project(path)
+        state = await editor.status()
+        assert state.pin.timeline_id == (await editor.snapshot("")).pin.timeline_id == ""
+    await add(editor, "TextItem", "文", Layer=1)
+    await editor.save_project(state.epoch, path)
+    assert json.loads(path.read_bytes())["Timelines"][0]["ID"]
+    stand_in.kill()
+    stand_in.start(path)
+    assert (await editor.status()).pin == state.pin
+    offline = FileEditor(editor_context(home.root))
+    await offline.open_project(path)
+    assert (await offline.status()).pin.project_key == state.pin.project_key
+    await offline.close()

@@ -60,8 +60,9 @@ def as_utf8(content: bytes, path: Path) -> tuple[bytes, str]:
 
 
 class Document:
-    def __init__(self, content: bytes, path: Path) -> None:
+    def __init__(self, content: bytes, path: Path, invented_ids: frozenset[str] = frozenset()) -> None:
         """`content` is UTF-8. `path` is only for messages."""
+        self._invented_ids = invented_ids
         lean, self.voice_spans = cut_out_voices(content)
         text = _decoded(lean, path)
         start = skip_space(text, int(text.startswith("\ufeff")))
@@ -129,7 +130,7 @@ class Document:
             video = check_timeline(fields, where)
             for item_number, part in enumerate(items.parts, 1):
                 check_item(part.value, f"item {item_number} of {where}")
-            timeline_id = fields.get("ID") or ""
+            timeline_id = "" if fields.get("ID") in self._invented_ids else fields.get("ID") or ""
             if any(timeline_id == earlier.id for earlier in timelines):
                 timeline_id += f"#{number}"  # A script copied a timeline, id and all.
             timelines.append(StoredTimeline(timeline_id, fields, video, container, items))

@@ -27,6 +27,7 @@ from ymm4d.editors.port import (
     Renderer,
     VoiceSpec,
 )
+from ymm4d.editors.unnamed_timelines import invented_ids
 from ymm4d.errors import Ymm4dError, explain
 from ymm4d.faults import fault_point
 from ymm4d.files import write_atomically
@@ -214,7 +215,7 @@ class FileEditor:
             return
         folder = self._current.with_name(self._current.read_text(encoding="utf-8"))
         try:
-            self._project = Project.restore(folder, self._context.cache)
+            self._project = Project.restore(folder, self._context.cache, invented_ids(self._context.home))
         except (OSError, LookupError, ValueError, Ymm4dError):
             # The next start tries again, but opening another project would clear this folder away.
             kept = self._context.home.backups / f"file-editor-{folder.name}"
@@ -229,7 +230,7 @@ class FileEditor:
     def _load(self, path: Path) -> None:
         folder = self._current.with_name(secrets.token_hex(8))
         try:
-            project = Project.open(path, folder, self._context.cache)
+            project = Project.open(path, folder, self._context.cache, invented_ids(self._context.home))
             fault_point("file.open.copied")
             write_atomically(self._current, folder.name.encode("utf-8"))
         except BaseException:

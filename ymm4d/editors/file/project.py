@@ -82,11 +82,11 @@ class Project:
         self.view = self._view()
 
     @classmethod
-    def open(cls, path: Path, folder: Path, cache: Cache) -> "Project":
+    def open(cls, path: Path, folder: Path, cache: Cache, invented_ids: frozenset[str]) -> "Project":
         """Keeps its state in the new `folder`."""
         content = read_project(path)
         text, encoding = as_utf8(content, path)
-        document = Document(text, path)
+        document = Document(text, path, invented_ids)
         opened = {**_epoch_at(path, hashlib.sha256(content).hexdigest()), "encoding": encoding}
         folder.mkdir(parents=True)
         log = EditLog(folder / _LOG)
@@ -95,13 +95,14 @@ class Project:
         return cls(folder, log, opened, document, cache)
 
     @classmethod
-    def restore(cls, folder: Path, cache: Cache) -> "Project":
+    def restore(cls, folder: Path, cache: Cache, invented_ids: frozenset[str]) -> "Project":
         log = EditLog(folder / _LOG)
         records = log.read()
         opened = next(records, None)
         if opened is None:
             raise ValueError(f"{log.path} is damaged")
-        project = cls(folder, log, opened, Document((folder / _ORIGINAL).read_bytes(), folder / _ORIGINAL), cache)
+        document = Document((folder / _ORIGINAL).read_bytes(), folder / _ORIGINAL, invented_ids)
+        project = cls(folder, log, opened, document, cache)
         for record in records:
             project._apply(record)
         if log.damaged:

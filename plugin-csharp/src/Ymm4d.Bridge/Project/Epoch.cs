@@ -25,12 +25,13 @@ internal sealed class Epoch : IDisposable
     private DateTime savedAt;
     private volatile bool editing;
 
-    public Epoch(Ymm4 host, object main, string? path, Action wake)
+    public Epoch(Ymm4 host, object main, string? path, UnnamedTimelines unnamed, Action wake)
     {
         (this.host, Main, Path, Wake, Json) = (host, main, path, wake, new(host));
         Model = host.Main.Model.Get(main)!;
         History = host.Main.History.Get(Model)!;
         savedAt = FileTime();
+        InventedId = unnamed.Among([.. LiveTimelines().Select(HostIdOf)], path);
         subscriptions.Add(host.History.Recorded, History, () =>
         {
             if (!editing)
@@ -54,6 +55,9 @@ internal sealed class Epoch : IDisposable
     public object History { get; }
 
     public string? Path { get; }
+
+    /// <summary>The ID of the timeline that the daemon knows as "".</summary>
+    public string? InventedId { get; }
 
     public Action Wake { get; }
 
@@ -171,6 +175,8 @@ internal sealed class Epoch : IDisposable
 
     public void HandOver(string handle, object successor) => handles.AddOrUpdate(successor, handle);
 
+    public string HostIdOf(object timeline) => host.Timeline.Id.Get(timeline)!.ToString()!;
+
     public long NextSequence() => ++sequence;
 
     public void Count()
@@ -231,7 +237,7 @@ internal sealed class Epoch : IDisposable
     private IEnumerable<object> LiveTimelines() => host.Main.Timelines.GetAll(host.Main.Scenes.Get(Model));
 
     private TrackedTimeline? Tracked(object live) =>
-        timelines.FirstOrDefault(each => each.Timeline == live && each.Id == host.Timeline.Id.Get(live)!.ToString());
+        timelines.FirstOrDefault(each => each.Timeline == live && each.HostId == HostIdOf(live));
 
     private TrackedItem[] TakeTouched()
     {

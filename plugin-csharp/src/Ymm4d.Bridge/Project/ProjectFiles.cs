@@ -89,11 +89,11 @@ internal sealed class ProjectFiles(Workspace workspace)
             kept = $" The project that was open is saved as {request.DiscardTo}.";
         }
 
-        var old = open.Timelines.Select(each => (each.Timeline, each.Id)).ToList();
+        var old = open.Timelines.Select(each => (each.Timeline, each.HostId)).ToList();
         await host.Main.Open.CallAsync(open.Main, request.Path);
         return await WaitForAsync(
             now => IsSamePath(now.Path, request.Path)
-                && !now.Timelines.Any(each => old.Contains((each.Timeline, each.Id))),
+                && !now.Timelines.Any(each => old.Contains((each.Timeline, each.HostId))),
             LongestOpen)
             ?? throw new BridgeException(
                 "OPEN_FAILED", $"YMM4 did not open {request.Path}. Open it in YMM4 to see why.{kept}");

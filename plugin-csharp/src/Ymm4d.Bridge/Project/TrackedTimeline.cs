@@ -29,7 +29,7 @@ internal sealed class TrackedTimeline : IDisposable
     public TrackedTimeline(Ymm4 host, Epoch epoch, object timeline)
     {
         (this.host, this.epoch, Timeline) = (host, epoch, timeline);
-        Id = host.Timeline.Id.Get(timeline)!.ToString()!;
+        HostId = epoch.HostIdOf(timeline);
         logStart = epoch.NextSequence();
         subscriptions.Add(timeline, name =>
         {
@@ -44,7 +44,9 @@ internal sealed class TrackedTimeline : IDisposable
 
     public object Timeline { get; }
 
-    public string Id { get; }
+    public string HostId { get; }
+
+    public string Id => HostId == epoch.InventedId ? "" : HostId;
 
     public object VideoInfo => host.Timeline.VideoInfo.Get(Timeline)!;
 

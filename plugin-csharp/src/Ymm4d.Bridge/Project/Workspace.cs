@@ -31,15 +31,16 @@ internal sealed class Workspace
     private static readonly TimeSpan IdleRecheck = TimeSpan.FromSeconds(2);
 
     private readonly IHostShell shell;
+    private readonly UnnamedTimelines unnamed;
     private readonly Subscriptions subscriptions = new();
     private TaskCompletionSource changed = new(TaskCreationOptions.RunContinuationsAsynchronously);
     private object? followed;
     private Epoch? epoch;
     private bool pathLeft;
 
-    public Workspace(Ymm4 host, IHostShell shell)
+    public Workspace(Ymm4 host, IHostShell shell, UnnamedTimelines unnamed)
     {
-        (Host, this.shell, Ui) = (host, shell, new(shell));
+        (Host, this.shell, this.unnamed, Ui) = (host, shell, unnamed, new(shell));
         shell.DialogsChanged += (_, _) => Wake();
     }
 
@@ -203,7 +204,7 @@ internal sealed class Workspace
         }
 
         pathLeft = false;
-        open = epoch ??= hasProject ? new(Host, main!, PathOf(main!), Wake) : null;
+        open = epoch ??= hasProject ? new(Host, main!, PathOf(main!), unnamed, Wake) : null;
         open?.Reconcile();
         return open is null || open.Selected is not null;
     }

@@ -56,7 +56,8 @@ async def run_examples(page, call, videos):
             last = await call(action, **{**arguments, "dry_run": False})
         while last.get("status") in ("queued", "running") and action == "get_info/job":
             last = await call(action, **arguments)
-        assert last.get("passed", True), (action, last)
+        errors = {issue["code"] for issue in last.get("issues", ()) if issue["severity"] == "error"}
+        assert errors <= {"LONG_SILENCE"}, (action, last)  # Voices are silent in tests.
         replies[action] = last
     return replies
 

@@ -1,0 +1,99 @@
+// The selected job: its state and buttons, above what it has done and made.
+
+import { byId, emptyState, fill, h, refill } from "../dom.js";
+import { ask } from "../link.js";
+import { attempt, recoverButtons } from "../notices.js";
+import { state, watch } from "../state.js";
+import { adviceFor, t } from "../text.js";
+import { resultSections, stepsSection } from "./results.js";
+import { isUnfinished, jobName, progressText, reasonToWait, statusIcon } from "./wording.js";
+
+const REFRESH_MILLISECONDS = 700;
+
+const heading = h("div.panel-bar");
+const condition = h("div.job-condition");
+const progress = h("div.job-progress");
+const results = h("div.job-results");
+const steps = h("div");
+const shown = new Map(); // Element -> what it was last built from.
+let asking = false;
+let stale = false;
+let fetchedFor = null;
+
+/** Rebuilding without need would stop a video, or lose a click. */
+function rebuild(element, inputs, build) {
+  const key = JSON.stringify([state.language, state.selectedJob, inputs]);
+  if (shown.get(element) !== key) refill(element, build());
+  shown.set(element, key);
+}
+
+function buttons(job) {
+  const button = (name, action) =>
+    h("button", { "data-key": name, onclick: () => attempt(action, { job_id: job.job_id }) }, t(`job.${name}`));
+  return [
+    ["failed", "cancelled", "interrupted"].includes(job.status) && button("resume", "control/resume_job"),
+    isUnfinished(job) && !job.cancel_requested && button("cancel", "control/cancel_job"),
+  ];
+}
+
+function explanation(job) {
+  if (job.status === "queued") return h("div.callout", {}, reasonToWait(job));
+  if (!job.error) return null;
+  if (job.status === "cancelled") return h("div.callout", {}, t("job.cancelled"));
+  const waits = job.status === "interrupted";
+  return h(
+    `div.callout.${waits ? "warning" : "danger"}`,
+    {},
+    h("strong", {}, waits ? reasonToWait(job) : (adviceFor(job) ?? t("job.failed"))),
+    h("p", {}, job.error),
+    h("code", {}, job.reason ?? job.error_code),
+    job.error_code === "EDITS_LOST" && h("div.row", {}, recoverButtons()),
+  );
+}
+
+function show() {
+  const job = state.jobs.get(state.selectedJob);
+  rebuild(heading, [job?.status, job?.cancel_requested], () =>
+    job ? [statusIcon(job), h("h2", { title: job.job_id }, jobName(job)), h("span.muted.spacer", {}, job.subject), buttons(job)] : [],
+  );
+  const waiting = job?.status === "queued" && reasonToWait(job);
+  rebuild(condition, [job?.status, job?.error, waiting], () =>
+    job ? explanation(job) : emptyState(t("jobs.none"), t("jobs.none.hint")),
+  );
+  fill(
+    progress,
+    job?.status === "running" && [
+      h("progress", { max: 100, value: job.progress }),
+      h("strong", {}, progressText(job)),
+      h("span.muted", {}, job.message),
+    ],
+  );
+  if (results.dataset.job !== job?.job_id) {
+    for (const element of [results, steps]) rebuild(element, null, () => []);
+  }
+  const version = JSON.stringify([job?.job_id, job?.updated_at, state.language, state.link, state.project?.projectPath]);
+  if (job && version !== fetchedFor) fetchDetails();
+  fetchedFor = version;
+}
+
+async function fetchDetails() {
+  stale = true;
+  if (asking) return;
+  asking = true;
+  while (stale && state.selectedJob) {
+    stale = false;
+    const details = await ask("job", { job_id: state.selectedJob });
+    const job = state.jobs.get(state.selectedJob);
+    if (!details.success || details.job_id !== job?.job_id) continue;
+    const { steps: done, ...made } = details;
+    const isHere = !job.project_path || job.project_path === state.project?.projectPath;
+    results.dataset.job = job.job_id;
+    rebuild(results, [made, isHere], () => resultSections(job, made, isHere));
+    rebuild(steps, done, () => stepsSection(done));
+    if (job.status === "running") await new Promise((resolve) => setTimeout(resolve, REFRESH_MILLISECONDS));
+  }
+  asking = false;
+}
+
+fill(byId("job-details"), heading, h("div.scrolls", {}, progress, condition, results, steps));
+watch(["jobs", "selectedJob", "language", "link", "project"], show);

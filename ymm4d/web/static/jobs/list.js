@@ -1,0 +1,99 @@
+// The list of jobs. Rows are kept and changed in place, so that a click survives a progress report.
+
+import { byId, emptyState, fill, h } from "../dom.js";
+import { ask } from "../link.js";
+import { state, update, watch } from "../state.js";
+import { t, timeOfDay } from "../text.js";
+import { isUnfinished, jobName, progressText, reasonToWait, statusIcon } from "./wording.js";
+
+const PAGE = 40;
+
+const heading = h("div.panel-bar");
+const rows = h("div.job-rows");
+const footer = h("div.job-footer");
+const drawn = new Map(); // Job id -> {element, job}.
+let wanted = PAGE;
+let following = true; // The newest job is shown until the person picks another.
+let whileLoading = null;
+
+export async function loadJobs() {
+  if (whileLoading) return;
+  whileLoading = new Map();
+  const reply = await ask("jobs", { count: wanted });
+  const loaded = new Map((reply.jobs ?? [...state.jobs.values()]).map((job) => [job.job_id, job]));
+  // What was told meanwhile may be newer, or may be from a daemon that has since been killed.
+  for (const [id, job] of whileLoading) if (!(loaded.get(id)?.updated_at >= job.updated_at)) loaded.set(id, job);
+  whileLoading = null;
+  state.moreJobs = Boolean(reply.more);
+  publish(loaded);
+}
+
+export function noteJobs(jobs) {
+  for (const job of jobs) for (const known of [state.jobs, whileLoading]) known?.set(job.job_id, job);
+  publish(state.jobs);
+}
+
+function publish(jobs) {
+  const ordered = [...jobs.values()].sort(
+    (a, b) => isUnfinished(b) - isUnfinished(a) || b.created_at.localeCompare(a.created_at),
+  );
+  const kept = ordered.filter((job, index) => index < wanted || isUnfinished(job) || job.job_id === state.selectedJob);
+  const playing = [...document.querySelectorAll("video, audio")].some((media) => !media.paused);
+  const lead = ordered.findLast((job) => isUnfinished(job) && job.status !== "queued") ?? ordered[0];
+  const stays = jobs.has(state.selectedJob) && (!following || playing || (!isUnfinished(lead) && isLatest(jobs)));
+  update({
+    jobs: new Map(kept.map((job) => [job.job_id, job])),
+    moreJobs: state.moreJobs || kept.length < ordered.length,
+    selectedJob: stays ? state.selectedJob : lead?.job_id,
+  });
+}
+
+const isLatest = (jobs) => [...jobs.values()].every((job) => job.updated_at <= jobs.get(state.selectedJob).updated_at);
+
+function choose(id) {
+  following = id === state.jobs.keys().next().value;
+  update({ selectedJob: id });
+}
+
+function rowParts(job) {
+  const waits = job.status === "queued" || job.status === "interrupted";
+  const settled = job.status === "completed" ? job.subject || t("status.completed") : t(`status.${job.status}`);
+  return [
+    h("strong", {}, jobName(job)),
+    h("time.muted", {}, timeOfDay(job.created_at)),
+    h("span.muted", {}, job.status === "running" ? progressText(job) : waits ? reasonToWait(job) : settled),
+    job.status === "running" && h("progress", { max: 100, value: job.progress }),
+  ];
+}
+
+function showRow(job) {
+  const id = job.job_id;
+  const last = drawn.get(id);
+  const element = last?.element ?? h("button.job-row", { "data-job": id, onclick: () => choose(id) });
+  if (last?.job !== job || last.language !== state.language || job.status === "queued") {
+    if (element.dataset.status !== job.status) fill(element, statusIcon(job), h("span.job-text"));
+    element.dataset.status = job.status;
+    fill(element.lastChild, rowParts(job));
+  }
+  element.setAttribute("aria-current", id === state.selectedJob);
+  drawn.set(id, { element, job, language: state.language });
+  return element;
+}
+
+function show() {
+  for (const [id, { element }] of drawn) if (!state.jobs.has(id) && drawn.delete(id)) element.remove();
+  [...state.jobs.values()].map(showRow).forEach((element, index) => {
+    if (rows.children[index] !== element) rows.insertBefore(element, rows.children[index] ?? null);
+  });
+  const active = [...state.jobs.values()].filter(isUnfinished).length;
+  fill(heading, h("h2", {}, t("jobs.title")), active > 0 && h("span.chip.active", {}, t("jobs.active", { count: active })));
+  older.textContent = t("jobs.older");
+  older.hidden = !state.moreJobs;
+  fill(nothing, !state.jobs.size && emptyState(t("jobs.none")));
+}
+
+const older = h("button", { onclick: () => ((wanted += PAGE), loadJobs()) });
+const nothing = h("div");
+
+fill(byId("job-list"), heading, h("div.scrolls", {}, rows, fill(footer, nothing, older)));
+watch(["jobs", "selectedJob", "language"], show);

@@ -1,0 +1,26 @@
+// What a job is called, and what it is doing or waiting for.
+
+import { h, icon } from "../dom.js";
+import { state } from "../state.js";
+import { adviceFor, clock, t, translated } from "../text.js";
+
+export const isUnfinished = (job) => ["queued", "running", "interrupted"].includes(job.status);
+
+export const jobName = (job) => translated(`kind.${job.kind}`) ?? translated(`kind.${job.kind.split("/")[0]}`) ?? job.kind;
+
+export const statusIcon = (job) => h(`span.status.${job.status}`, { title: t(`status.${job.status}`) }, icon(job.status));
+
+export function progressText(job) {
+  const phase = translated(`phase.${job.phase}`) ?? job.phase;
+  const left = job.remaining_seconds != null && t("job.remaining", { time: clock(job.remaining_seconds) });
+  return [`${Math.floor(job.progress)}%`, left || phase].join(" · ");
+}
+
+export function reasonToWait(job) {
+  if (job.status === "interrupted") return adviceFor(job) ?? t("job.interrupted");
+  const others = [...state.jobs.values()].filter((other) => other.job_id !== job.job_id && other.lane === job.lane);
+  const ahead =
+    others.find((other) => job.lane && other.status === "interrupted" && other.scope === job.scope) ??
+    others.find((other) => other.status === "running");
+  return ahead ? t("job.behind", { name: jobName(ahead) }) : t("job.starting");
+}

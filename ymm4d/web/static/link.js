@@ -1,0 +1,76 @@
+// The one connection to the daemon. It outlives a restart: see web/access.py for the other side.
+
+import { update } from "./state.js";
+
+const RETRY_MILLISECONDS = 700;
+
+const unanswered = new Map();
+let socket = null; // Only once the daemon at its other end is proved.
+let key = null; // Never stored: whatever next listens on this port could read it there.
+let build = null;
+
+export function connect(onEvent) {
+  const attempt = new WebSocket(`ws://${location.host}/ui/socket`);
+  const challenge = crypto.randomUUID();
+  const send = (message) => attempt.send(JSON.stringify(message));
+  let trusted = !key; // A ticket goes only to the server that has just sent this page.
+  let refused = false;
+
+  async function negotiate(message) {
+    if (message.proof && message.proof === (await prove("daemon", challenge))) {
+      trusted = true;
+      send({ proof: await prove("page", message.challenge) });
+    } else if (message.key && trusted) {
+      welcome(attempt, message);
+    } else {
+      refused = !key;
+      attempt.close();
+    }
+  }
+
+  attempt.onopen = () => send(key ? { challenge } : { ticket: takeTicket() });
+  attempt.onmessage = ({ data }) => {
+    const message = JSON.parse(data);
+    if (socket !== attempt) return negotiate(message);
+    if (message.event) return onEvent(message.event, message.data);
+    unanswered.get(message.id)?.resolve(message.reply);
+    unanswered.delete(message.id);
+  };
+  attempt.onclose = () => {
+    socket = null;
+    update({ link: refused ? "refused" : "away" });
+    if (!refused) setTimeout(connect, RETRY_MILLISECONDS, onEvent);
+  };
+}
+
+/** The reply, however long the daemon is away. A request is sent again under its id, so it happens once. */
+export function ask(what, fields = {}) {
+  const id = crypto.randomUUID();
+  const text = JSON.stringify({ id, ask: what, ...fields }, (_, value) => value?.toWellFormed?.() ?? value);
+  socket?.send(text);
+  return new Promise((resolve) => unanswered.set(id, { text, resolve }));
+}
+
+export const act = (action, given) => ask("action", { action, arguments: given });
+
+function takeTicket() {
+  const ticket = location.hash.slice(1) || sessionStorage.getItem("ticket") || "";
+  history.replaceState(null, "", location.pathname);
+  return ticket;
+}
+
+function welcome(admitted, message) {
+  key = message.key;
+  sessionStorage.setItem("ticket", message.ticket);
+  socket = admitted;
+  for (const { text } of unanswered.values()) socket.send(text);
+  build ??= String(message.build);
+  update({ link: "live", outdated: build !== String(message.build) });
+}
+
+async function prove(role, challenge) {
+  const bytes = (text) => new TextEncoder().encode(text);
+  const signer = await crypto.subtle.importKey("raw", bytes(key), { name: "HMAC", hash: "SHA-256" }, false, ["sign"]);
+  const signature = await crypto.subtle.sign("HMAC", signer, bytes(`${role} ${location.port} ${challenge}`));
+  return Array.from(new Uint8Array(signature), (byte) => byte.toString(16).padStart(2, "0")).join("");
+}

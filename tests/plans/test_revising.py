@@ -225,6 +225,44 @@ async def test_a_project_reopened_unsaved_is_brought_up_to_the_plan(call, made, 
     assert now[made["pic"].id]["Frame"] == wanted[made["pic"].id]["Frame"]
 
 
+async def test_reverting_a_revision_takes_the_plan_back_too(call, made):
+    before = await timeline(call)
+    first, _ = await patch(call, {**LONGER, "remove": ["l1"], "set_scenes": {"s2": {"chapter": "後半"}}})
+    second, _ = await patch(call, {"set": {"pic": {"zoom": 50}}})
+    await call.fails("REVERT_CONFLICT", "control/revert", job_id=first["job_id"])
+    for revision in (second, first):
+        await call("control/revert", job_id=revision["job_id"])
+    reply, at = await patch(call, {})
+    assert (await timeline(call), at.keys(), reply["warnings"]) == (before, made.keys(), [])
+
+
+async def test_a_patch_says_that_it_redoes_an_undone_revision(call, made):
+    await patch(call, LONGER)
+    await call("control/undo")
+    reply, at = await patch(call, {"set": {"pic": {"zoom": 50}}})
+    assert (at["l2"].text, reply["warnings"][0]["code"]) == (LONGER["set"]["l2"]["text"], "REVISION_REDONE")
+
+
+async def test_duck_bgm_redoes_a_plans_ducking_from_its_volume(call, made):
+    reply = await call("duck_bgm", bgm_item_id=made["bgm"].id, duck_ratio=0.5, dry_run=False)
+    assert {key["value"] for key in reply["keyframes"]} == {25, 50}
+
+
+async def test_an_effect_word_that_ymm4_may_not_know_is_refused(call, made):
+    effects = (await call("get_info/effects_list"))["effects"]
+    described = [await call("get_info/effect_metadata", name=each["fullName"]) for each in effects]
+    name, word = next(
+        (each["full_name"], parameter["name"])
+        for each in described
+        for parameter in each["parameters"]
+        if each["kind"] == "video"
+        and str(parameter["default_value"]).isalpha()
+        and type(parameter["default_value"]) is str
+    )
+    changes = {"set": {"pic": {"effects": [{"name": name, "params": {word: "Mistyped"}}]}}}
+    await call.fails("INVALID_ARGUMENT", "apply_edit", idempotency_key="k", patch=changes)
+
+
 async def test_a_plan_without_a_key_is_not_doubled(call, project, picture):
     items = [item("bg", "image", picture), line("a", "うん"), line("b", "うん"), line("c")]
     first = await call("apply_edit", plan=plan(items))

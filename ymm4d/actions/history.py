@@ -10,6 +10,7 @@ from pydantic import Field
 from ymm4d.actions.catalogue import edit, project_job, read
 from ymm4d.actions.inputs import EditInput, JobId, PagedInput
 from ymm4d.actions.job_control import timestamp
+from ymm4d.actions.plans.reverting import plan_before
 from ymm4d.actions.project_files import back_up_project
 from ymm4d.actions.replies import page
 from ymm4d.app import App
@@ -147,6 +148,7 @@ async def revert(session: Session, snapshot: Snapshot, request: RevertInput) -> 
     """Undo one job's edits, keeping later ones.
 
     Only the fields that the job wrote go back. If one was changed again since, nothing does: REVERT_CONFLICT.
+    Reverting a plan's latest revision also takes the stored plan back.
     """
     app = session.app
     job = await app.jobs.get(request.job_id)
@@ -165,4 +167,5 @@ async def revert(session: Session, snapshot: Snapshot, request: RevertInput) -> 
     if unrecognisable and await app.documents.get(session.pin.project_key, _REVERTED, job.id):
         raise Ymm4dError("REVERT_CONFLICT", f"{job.id} was reverted before. Revert the later edits instead.")
     result = {"reverted_job_id": job.id, "reverted": len(changes)}
-    return Proposal(changes, result, documents={(_REVERTED, job.id): {"version": 1}})
+    plans = await plan_before(session, job.id)
+    return Proposal(changes, result, documents={(_REVERTED, job.id): {"version": 1}, **plans})

@@ -30,6 +30,11 @@ def _fingerprint(item: Item, prop: str) -> str:
     return digest([prop, kind_of(item.data[prop]), keys])[:32]
 
 
+def our_curve(item: Item, prop: str, base: float) -> dict[tuple[str, str], Json]:
+    """The document by which an animation is later known as ours, and can be redone from `base`."""
+    return {(_OUR_CURVE, _fingerprint(item, prop)): {"version": 1, "base": base}}
+
+
 async def _resting_value(session: Session, item: Item, prop: str, animated_code: str) -> float:
     # Asked even of a constant: music that is ducked from start to end is one.
     ours = await project_document(session, _OUR_CURVE, await asyncio.to_thread(_fingerprint, item, prop))
@@ -48,7 +53,7 @@ def _proposal(
     item: Item, after: Item, prop: str, base: float, keys: dict[int, float], code: str, **result: object
 ) -> Proposal:
     rows = [{"at": at, "value": value} for at, value in keys.items()]
-    documents = {(_OUR_CURVE, _fingerprint(after, prop)): {"version": 1, "base": base}}
+    documents = our_curve(after, prop, base)
     return Proposal([Change(item, after)], {"keyframes": rows, **result}, item.id, documents, code)
 
 

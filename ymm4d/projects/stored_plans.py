@@ -11,7 +11,7 @@ from ymm4d.timeline.plans.records import REMEMBERED, VERSION, Past, Placement, S
 from ymm4d.timeline.plans.revision import Revision
 from ymm4d.timeline.snapshot import Pin, Snapshot
 
-_PLAN, _OUTLINE, _PAST = "plan", "plan-outline", "plan-past"
+PLAN, OUTLINE, _PAST = "plan", "plan-outline", "plan-past"
 
 
 async def plan_scenes(documents: Documents, snapshot: Snapshot) -> list[PlacedScene]:
@@ -38,15 +38,15 @@ async def plan_bindings(documents: Documents, snapshot: Snapshot) -> list[Json]:
 
 async def read_outlines(documents: Documents, pin: Pin) -> dict[str, Json]:
     """By key, newest first."""
-    keys = await documents.keys(pin.project_key, _OUTLINE)
-    outlines = {key: await documents.get(pin.project_key, _OUTLINE, key) for key in keys}
+    keys = await documents.keys(pin.project_key, OUTLINE)
+    outlines = {key: await documents.get(pin.project_key, OUTLINE, key) for key in keys}
     for stored in outlines.values():
         check_version(stored)
     return outlines
 
 
 async def read_plan(documents: Documents, pin: Pin, key: str) -> StoredPlan | None:
-    stored = await documents.get(pin.project_key, _PLAN, key)
+    stored = await documents.get(pin.project_key, PLAN, key)
     return await asyncio.to_thread(StoredPlan.from_json, stored) if stored else None
 
 
@@ -72,7 +72,7 @@ def documents_for(
         scene_ids=list(scene_ids),
         generation=generation + bool(revision.past),
     )
-    documents = {(_PLAN, key): stored.as_json(), (_OUTLINE, key): outline(plan, stored.plan_hash, revision)}
+    documents = {(PLAN, key): stored.as_json(), (OUTLINE, key): outline(plan, stored.plan_hash, revision)}
     if revision.past:
         rows = {slot: list(vars(placement).values()) for slot, placement in revision.past.items()}
         documents[_PAST, _past_key(key, generation)] = {"version": VERSION, "items": rows}

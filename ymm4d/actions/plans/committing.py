@@ -3,12 +3,15 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Collection
 
+from ymm4d.actions.motion import our_curve
 from ymm4d.actions.plans import reports
 from ymm4d.actions.plans.requests import author_mark
+from ymm4d.actions.plans.reverting import note_of_revision
 from ymm4d.actions.plans.working import Work
 from ymm4d.errors import Interruption, Ymm4dError
 from ymm4d.projects.session import Proposal, Session
 from ymm4d.projects.stored_plans import documents_for
+from ymm4d.timeline.animation import first_value
 from ymm4d.timeline.changes import Change
 from ymm4d.timeline.items import Json
 from ymm4d.timeline.plans.records import StoredPlan
@@ -82,6 +85,9 @@ class Committer:
                     raise self._stopped(self._work.failure[1], self._work.failure[0].id)
                 # The whole plan is stored with the first commit. A stored plan may be ahead of the timeline.
                 documents = await asyncio.to_thread(self._documents)
+                wanted = self._work.wanted
+                if wanted.stored and wanted.stored.plan_hash != wanted.hash:
+                    documents |= await note_of_revision(self._session, wanted.key, wanted.stored.plan, wanted.hash)
             due = dict(self._due) if self._due is not None else await asyncio.to_thread(self._by_scene)
             steps = [step for key in (list(due) if last else (None, scene_id)) for step in due.pop(key, ())]
             self._proposed = due
@@ -100,14 +106,21 @@ class Committer:
     def _by_scene(self) -> dict[str | None, list[Step]]:
         """What changes an item that is there comes under None, and goes with the first commit."""
         due: dict[str | None, list[Step]] = {}
-        for step in self._steps():
+        # What this job placed and a person then took back is not put back, and fails the final check.
+        for step in (step for step in self._steps() if step.item.id not in self._landed):
             due.setdefault(step.scene_id if step.reason == "missing" else None, []).append(step)
         return due
 
     def _documents(self) -> dict[tuple[str, str], Json]:
         wanted = self._work.wanted
         planned = StoredPlan(wanted.json, wanted.hash, {}, {}, [], author=author_mark(self._session))
-        return documents_for(wanted.key, wanted.plan, planned, self._work.revision, wanted.stored)
+        documents = documents_for(wanted.key, wanted.plan, planned, self._work.revision, wanted.stored)
+        revision, ducked = self._work.revision, {item.id: item for item in wanted.plan.items() if item.duck}
+        for step in revision.steps:
+            if step.change and step.scene_id and (item := ducked.get(step.id)) and "Volume" not in step.by_hand:
+                plain = revision.blanks[revision.records[item.slot].blank]["Volume"]
+                documents |= our_curve(step.item, "Volume", first_value(plain) if item.volume is None else item.volume)
+        return documents
 
     def _verify(self, now: Snapshot) -> None:
         def is_wrong(step: Step) -> bool:

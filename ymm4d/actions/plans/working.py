@@ -6,7 +6,9 @@ from dataclasses import dataclass, replace
 
 from ymm4d.actions.plans.gathering import estimates, gather, with_blanks
 from ymm4d.actions.plans.requests import PlanRequest, Wanted
+from ymm4d.actions.plans.reverting import REVERTED
 from ymm4d.actions.speakers import read_cast, voices_until_failure
+from ymm4d.actions.vocabulary import require_loadable
 from ymm4d.editors.port import VoiceSpec
 from ymm4d.errors import Interruption, Ymm4dError
 from ymm4d.projects.session import Session
@@ -75,6 +77,9 @@ async def estimate(
     if stored and displaced:
         pasts = await read_pasts(session.app.documents, session.pin, wanted.key, stored.generation)
         await asyncio.to_thread(binding.rewind, pasts)
+    if binding.rewound and stored and stored.author != REVERTED and request.patch:
+        message = "An earlier revision was undone on the timeline but is in the stored plan, so it is made again."
+        binding.problems.append(warning("REVISION_REDONE", f"{message} To be rid of it, patch it back."))
     policy = Policy(wanted.revises, request.on_conflict, voices_drafts)
 
     def find_needs() -> list[PlanItem]:
@@ -103,7 +108,13 @@ async def estimate(
             wanted, snapshot, binding, guessed, policy, unvoiced, issues, revise(plan, binding, guessed, policy)
         )
 
-    return await asyncio.to_thread(work_out)
+    work = await asyncio.to_thread(work_out)
+    with_effects = {item.id: item for item in plan.items() if item.effects}
+    for step in work.revision.steps if with_effects else ():
+        if step.change and step.scene_id and (item := with_effects.get(step.id)):
+            typed = [value for effect in item.chosen_effects() for value in effect.params.values()]
+            await require_loadable(session, snapshot, step.item, typed)
+    return work
 
 
 async def _cast(session: Session) -> tuple[Cast, list[Json]]:
@@ -125,7 +136,7 @@ async def voiced(session: Session, work: Work) -> Work:
     made, cause = await voices_until_failure(session, specs)
     failure = (work.unvoiced[len(made)], cause) if cause else None
     voices = {item.id: Voice(each.item, each.length_source) for item, each in zip(work.unvoiced, made, strict=False)}
-    materials = replace(work.materials, voices={**work.materials.voices, **voices})
+    materials = replace(work.materials, voices={**work.materials.voices, **voices}, estimated=False)
     revision = await asyncio.to_thread(revise, work.wanted.plan, work.binding, materials, work.policy)
     return replace(work, materials=materials, revision=revision, failure=failure)
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ymm4d.cli import console
+from ymm4d.cli.arguments import absolute
 from ymm4d.cli.calling import interact, perform
 from ymm4d.errors import invalid_argument
 
@@ -17,8 +18,8 @@ _TEXT_COLUMNS = 60
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", type=_path)
-    parser.add_argument("--project", type=_path, help="open this .ymmp first, or start it if it does not exist")
+    parser.add_argument("file", metavar="FILE", type=absolute)
+    parser.add_argument("--project", type=absolute, help="open this .ymmp first, or start it if it does not exist")
     parser.add_argument("--save", action="store_true", help="save the project afterwards")
     parser.add_argument("--dry-run", action="store_true", help="show the lines with estimated lengths; add nothing")
     parser.add_argument("--start", type=int, default=0, metavar="FRAME")
@@ -55,10 +56,6 @@ def run(options: argparse.Namespace) -> int:
     else:
         _show(result, saves)
     return 0
-
-
-def _path(text: str) -> Path:
-    return Path(text.strip('"')).expanduser().absolute()
 
 
 def _open(project: Path, *, may_create: bool) -> None:

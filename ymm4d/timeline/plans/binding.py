@@ -29,6 +29,8 @@ class Binding:
     claimed: set[str] = field(default_factory=set)  # Found by content: the plan did not make them.
     split: set[str] = field(default_factory=set)  # Several items hold the tag, and the earliest stands for them.
     problems: list[Json] = field(default_factory=list)
+    _last_blanks: dict[tuple[str, str | None], str] = field(default_factory=dict)
+    rewound: bool = False  # The timeline lacks a revision that the stored plan has.
 
     @classmethod
     def of(cls, key: str, stored: StoredPlan | None, snapshot: Snapshot) -> Binding:
@@ -70,8 +72,10 @@ class Binding:
 
     def keep_blank(self, item: Item) -> str:
         blank = blank_of(item)
-        name = digest(blank)[:12]
-        self.blanks.setdefault(name, blank)
+        name = self._last_blanks.get(kind := (item.type, item.character))
+        if name is None or self.blanks[name] != blank:  # Comparing costs a tenth of hashing.
+            name = self._last_blanks[kind] = digest(blank)[:12]
+            self.blanks.setdefault(name, blank)
         return name
 
     def displaced(self) -> set[str]:
@@ -93,6 +97,7 @@ class Binding:
             back = {slot for slot in voters if place_of(self.items[slot]) == past[slot].actual}
             if 2 * len(back) >= len(voters) and back & displaced:
                 undone.append(past)
+                self.rewound = True
                 self._rewind_to(past, back & displaced)
                 settled |= back
         for past in undone:  # These were moved by a person after the undo.

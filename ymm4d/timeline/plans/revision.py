@@ -89,7 +89,6 @@ class _Reviser:
             [self.positions[name].span for name in self._sounds]
             + [(item.frame, item.end) for item in self._outsiders if item.type == VOICE]
         )
-        self._blank_names: dict[int, str] = {}
 
     def revision(self) -> Revision:
         result = self._result
@@ -147,10 +146,7 @@ class _Reviser:
             return self._binding.records[item.slot].blank
         if item.is_line:
             return self._binding.keep_blank(self._materials.voices[item.id].item)
-        fresh = self._materials.blanks[self._materials.blank_key(item)]
-        if id(fresh) not in self._blank_names:
-            self._blank_names[id(fresh)] = self._binding.keep_blank(fresh)
-        return self._blank_names[id(fresh)]
+        return self._binding.keep_blank(self._materials.blanks[self._materials.blank_key(item)])
 
     def _step(self, item: PlanItem, scene_id: str) -> Step:
         binding, position, choice = self._binding, self.positions[item.id], self._sounds.get(item.id)
@@ -200,7 +196,8 @@ class _Reviser:
             former,
             remembered(record.sounds if record else [], sound) if sound else [],
             position.floor,
-            after.revision,
+            # A stand-in voice is never stored, and hashing is most of what a new line costs.
+            "" if current is None and self._materials.estimated and item.is_line else after.revision,
             record.origin if record else None,
         )
         reason = "missing" if current is None else "content" if item.slot in binding.claimed else "binding"

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import asyncio
 import importlib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from contextvars import ContextVar
 from pathlib import Path
 
 from ymm4d.config import Config
@@ -24,6 +25,9 @@ from ymm4d.timeline.snapshot import Snapshot
 # Loaded on first use, so that an editor costs nothing to those who use the other.
 _EDITORS = {"file": ("ymm4d.editors.file.editor", "FileEditor"), "ymm4": ("ymm4d.editors.ymm4.editor", "Ymm4Editor")}
 _CHOSEN_EDITOR = ("", "daemon", "editor")
+
+# What the client whose call is being answered forwards of its own environment. Not for jobs, which outlive it.
+caller_environment: ContextVar[Mapping[str, str]] = ContextVar("caller_environment")
 
 
 class App:
@@ -98,7 +102,9 @@ class App:
         except Interruption as away:
             if away.code == "YMM4_NOT_RUNNING":
                 return False
-            raise
+            # A failure, since nothing that YMM4 does would wake a job of the file editor.
+            message = f"YMM4 cannot tell whether it has {path} open, so nothing was written. {away.message}"
+            raise Ymm4dError(away.code, message, retryable=True) from None
         return state is not None and state.pin.is_at(path)
 
     async def _start_editor(self, name: str) -> None:

@@ -19,7 +19,7 @@ from ymm4d.actions.inputs import Input, decode_arguments, parse
 from ymm4d.actions.job_control import describe_job, needs_attention, whole_job
 from ymm4d.actions.replies import MAX_REPLY_CHARACTERS
 from ymm4d.actions.submission import Submitter
-from ymm4d.app import App
+from ymm4d.app import App, caller_environment
 from ymm4d.config import Config
 from ymm4d.errors import explain
 from ymm4d.home import Home
@@ -117,6 +117,7 @@ class Service:
         if admit := action.options.get("admit"):
             await admit(self.app, request, call.environment)
         if action.mode == "read":
+            caller_environment.set(call.environment)
             reply: Json = await action.handler(self.app, request)
             return reply
         session = DryRun(self.app, await self.app.keeper(), (await self.app.project()).pin, None)

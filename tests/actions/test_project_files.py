@@ -1,6 +1,11 @@
 import asyncio
 import json
+import sys
 
+import pytest
+
+from tests.support.plans import line, placed, plan
+from ymm4d.errors import Interruption
 from ymm4d.files import sidecar_path
 
 
@@ -105,3 +110,37 @@ async def test_pruning_spares_jobs_whose_edits_are_unsaved(call, project):
 
     await call("control/save")
     assert (await call("control/prune_jobs", older_than_days=0))["removed"] == 2
+
+
+async def test_a_project_is_not_opened_in_one_editor_without_the_others_unsaved_edits(call, stand_in, project):
+    await call("add_item/text", text="a", length=10)
+    await call.fails("UNSAVED_CHANGES", "control/open", path=project, editor="ymm4")
+    await call("control/save")
+    await call("control/open", path=project, editor="ymm4")
+
+    await call("add_item/text", text="b", layer=1, length=10)
+    await call.fails("UNSAVED_CHANGES", "control/open", path=project, editor="file")
+    assert await texts(call) == ["a", "b"]
+
+
+async def test_a_file_editor_job_does_not_wait_for_a_ymm4_that_will_never_wake_it(call, project, home, monkeypatch):
+    async def outdated():
+        raise Interruption("PLUGIN_TOO_OLD", "Update the plugin.")
+
+    monkeypatch.setattr(await call.service.app.editor("ymm4"), "status", outdated)
+    home.plugin_connection.parent.mkdir(exist_ok=True)
+    home.plugin_connection.write_bytes(b"{}")
+
+    assert (await call.fails("PLUGIN_TOO_OLD", "control/save"))["status"] == "failed"
+    await call("add_item/text", text="a", length=10)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="links need a privilege on Windows")
+async def test_plans_follow_save_as_to_another_spelling_of_the_same_file(call, project, tmp_path):
+    (tmp_path / "link").symlink_to(tmp_path)
+    sidecar_path(project).write_bytes(b"markers")
+    await call("apply_edit", plan=plan([line("a")]), idempotency_key="k")
+
+    await call("control/save_as", path=tmp_path / "link" / project.name, overwrite=True)
+
+    assert (list(await placed(call)), sidecar_path(project).read_bytes()) == (["a"], b"markers")

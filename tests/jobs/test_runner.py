@@ -258,3 +258,13 @@ async def test_a_job_that_cannot_be_journalled_waits_and_does_not_look_finished(
     await bench.database._writer.exec_driver_sql("PRAGMA max_page_count=100000")
     await bench.runner.resume(job_id)
     await bench.reaches(job_id, Status.COMPLETED)
+
+
+async def test_a_result_that_cannot_be_stored_fails_the_job_and_frees_its_lane(bench):
+    async def answers_half_an_emoji(context):
+        return {"text": "\ud83d"}
+
+    job_id = await bench.submit(answers_half_an_emoji, lane="editor")
+    await bench.reaches(await bench.submit(lane="editor"), Status.COMPLETED)
+
+    assert (await bench.runner.store.get(job_id)).error["error_code"] == "INTERNAL_ERROR"

@@ -9,7 +9,7 @@ from ymm4d.actions.catalogue import read
 from ymm4d.actions.inputs import Input, JobId, PagedInput
 from ymm4d.actions.replies import PAGE_CHARACTERS, leading
 from ymm4d.app import App
-from ymm4d.errors import invalid_argument
+from ymm4d.errors import Ymm4dError, invalid_argument
 from ymm4d.jobs.job import Job, Status
 from ymm4d.projects.ledger import HAS_EDITS_AT_RISK
 from ymm4d.timeline.items import Json
@@ -111,9 +111,22 @@ class ResumeInput(JobInput):
 async def resume_job(app: App, request: ResumeInput) -> Json:
     """Continue a failed, cancelled or interrupted job under the same id."""
     job = await app.jobs.get(request.job_id)
+    if job.status in (Status.FAILED, Status.CANCELLED):
+        await _take_up(app, job)
     if request.here and job.status not in (Status.RUNNING, Status.COMPLETED):
         await _move_here(app, job)
     return _acknowledged(app, await app.jobs.resume(job.id))
+
+
+async def _take_up(app: App, job: Job) -> None:
+    holder = await app.jobs.store.newest_with_key(job.idempotency_key) if job.idempotency_key else None
+    if holder and holder.id != job.id:
+        raise Ymm4dError(
+            "JOB_NOT_RESUMABLE", f"{holder.id} has taken over the idempotency_key of {job.id}. Follow that job instead."
+        )
+    if job.subject:  # It skips the edits that it has made, so they must be there.
+        await app.ledger.want_again(job.id)
+        (await app.keeper(job.subject["editor"])).forget_losses()
 
 
 async def _move_here(app: App, job: Job) -> None:

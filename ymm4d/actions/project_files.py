@@ -2,6 +2,7 @@
 
 import asyncio
 import shutil
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,7 +20,7 @@ from ymm4d.files import back_up, check_destination, sidecar_path, written_aside
 from ymm4d.jobs.context import JobContext
 from ymm4d.projects.session import Session
 from ymm4d.timeline.items import Json
-from ymm4d.timeline.snapshot import VideoInfo
+from ymm4d.timeline.snapshot import Pin, VideoInfo
 
 
 class OpenInput(Input):
@@ -39,23 +40,21 @@ async def open_project(app: App, context: JobContext, request: OpenInput) -> Jso
     """Open a .ymmp."""
     if not await asyncio.to_thread(request.path.is_file):
         raise Ymm4dError("FILE_NOT_FOUND", f"There is no {request.path}. Check the path, or use control/new.")
-    editor = await app.editor(context.job.lane)
-    left = await _leave_project(editor, request.force)
-    await editor.open_project(request.path)
-    return await _arrive(app, editor, left, request.path)
+    return await _switch(app, context, request, lambda editor: editor.open_project(request.path))
 
 
 @job("control/new", switches=True)
 async def new_project(app: App, context: JobContext, request: NewInput) -> Json:
     """Create an empty .ymmp and open it."""
-    editor = await app.editor(context.job.lane)
-    left = await _leave_project(editor, request.force)
+
+    async def create(editor: Editor) -> None:
+        if await asyncio.to_thread(request.path.exists):  # Written just before a crash.
+            await editor.open_project(request.path)
+        else:
+            await editor.new_project(request.path, VideoInfo(request.fps, request.width, request.height))
+
     await context.step("check", lambda: asyncio.to_thread(check_destination, request.path, overwrite=False))
-    if await asyncio.to_thread(request.path.exists):  # Written just before a crash.
-        await editor.open_project(request.path)
-    else:
-        await editor.new_project(request.path, VideoInfo(request.fps, request.width, request.height))
-    return await _arrive(app, editor, left, request.path)
+    return await _switch(app, context, request, create)
 
 
 class TimelineInput(Input):
@@ -78,25 +77,52 @@ async def select_timeline(app: App, context: JobContext, request: TimelineInput)
     return describe_project(state)
 
 
-async def _leave_project(editor: Editor, force: bool) -> ProjectState | None:
+async def _switch(app: App, context: JobContext, request: OpenInput, load: Callable[[Editor], Awaitable[None]]) -> Json:
+    """`force` covers the edits that the first try found, and none that were made before a second."""
+    keeper, path = await app.keeper(context.job.lane), request.path
+    editor = keeper.editor
     state = await editor.status()
-    if state and not force and state.unsaved is not False:
-        code = "UNSAVED_CHANGES" if state.unsaved else "PROJECT_SAVE_STATE_UNKNOWN"
-        doubt = "has" if state.unsaved else "may have"
-        name = state.pin.path or "The open project"
-        raise Ymm4dError(code, f"{name} {doubt} unsaved edits. Save it first, or drop them with force:true.")
-    return state
-
-
-async def _arrive(app: App, editor: Editor, left: ProjectState | None, path: Path) -> Json:
-    state = await editor.status()
+    found = [state.epoch, state.counter] if state else ["", 0]
+    left = context.steps.get("left", found)
+    if not (state and state.epoch != left[0] and state.pin.is_at(path)):  # Else an earlier try got there.
+        if state and not (request.force and left == found):
+            _refuse_if_unsaved(state)
+        if editor.name != app.editor_name and not request.force:
+            await _refuse_if_unsaved_in_editor_in_use(app, path)
+        if state:
+            await keeper.note_saves(state)
+        await context.record("left", found)
+        context.cancellable = False
+        await load(editor)
+        state = await editor.status()
     if state is None or not state.pin.is_at(path):
         raise Ymm4dError("OPEN_NOT_VERIFIED", f"The editor did not open {path}. Look for a message in it.")
-    if left:  # Its edits were saved or given up on purpose, so they are not to be reported as lost.
-        await app.ledger.retire_epoch(left.epoch, left.counter, app.jobs.unfinished)
-        (await app.keeper(editor.name)).forget_losses()
+    epoch, counter = context.steps["left"]
+    await app.ledger.give_up_epoch(epoch, counter, app.jobs.unfinished)  # So they are not reported as lost.
+    keeper.forget_losses()
     await app.choose_editor(editor.name)
     return {**describe_project(state), "lost_edits": await lost_edits(app, state)}
+
+
+async def _refuse_if_unsaved_in_editor_in_use(app: App, path: Path) -> None:
+    """Another editor would read the file, and so go on without those edits."""
+    try:
+        state = await (await app.editor()).status()
+    except Ymm4dError:
+        return
+    if state and state.pin.is_at(path):
+        _refuse_if_unsaved(state)
+
+
+def _refuse_if_unsaved(state: ProjectState) -> None:
+    if state.unsaved is not False:
+        code = "UNSAVED_CHANGES" if state.unsaved else "PROJECT_SAVE_STATE_UNKNOWN"
+        doubt = "has" if state.unsaved else "may have"
+        raise Ymm4dError(
+            code,
+            f"{state.pin.path or 'The open project'} {doubt} unsaved edits in the {state.pin.editor} editor. Save it "
+            "first, or drop them with force:true.",
+        )
 
 
 @project_job("control/save")
@@ -104,12 +130,16 @@ async def save(session: Session, request: NoInput) -> Json:
     """Save the project, after backing up the file."""
     if session.pin.path is None:
         raise Ymm4dError("PROJECT_SAVE_REQUIRED", "The project has no file yet. Use control/save_as.")
-    path = Path(session.pin.path)
-    backup = await session.job.step("backup", lambda: back_up_project(session.app, path))
-    await session.editor.save_project((await session.snapshot()).epoch, path)
+    context, path = session.job, Path(session.pin.path)
+    backup = await back_up_project(session.app, path)
+    if "backup" not in context.steps or (await session.state()).unsaved is not False:  # Else an earlier try saved.
+        await context.record("backup", backup)
+    epoch = (await session.snapshot()).epoch
+    context.cancellable = False
+    await session.editor.save_project(epoch, path)
     state = await session.state()
     await session.keeper.note_saves(state)
-    return {**describe_project(state), "path": str(path), "backup_path": backup}
+    return {**describe_project(state), "path": str(path), "backup_path": context.steps["backup"]}
 
 
 class SaveAsInput(Input):
@@ -122,18 +152,21 @@ async def save_as(session: Session, request: SaveAsInput) -> Json:
     """Save under another name and go on there. Plans, markers and waiting jobs follow."""
     app, context, path = session.app, session.job, request.path
     state = await session.editor.status()
+    stamp = await asyncio.to_thread(_stamp, path)
     saved_already = (
         "backup" in context.steps
+        and context.steps["backup"]["stamp"] != stamp
         and state is not None
         and state.pin.timeline_id == session.pin.timeline_id
-        and state.pin.key != session.pin.key
         and state.pin.is_at(path)
+        # A save onto the project's own file proves nothing by the path being open.
+        and (state.pin.key != session.pin.key or not request.overwrite or state.unsaved is False)
     )
     if not saved_already:
         epoch = (await session.snapshot()).epoch
-        if "backup" not in context.steps:
-            await asyncio.to_thread(check_destination, path, overwrite=request.overwrite)
-            await context.record("backup", await back_up_project(app, path))
+        await asyncio.to_thread(check_destination, path, overwrite=request.overwrite)
+        await context.record("backup", {"path": await back_up_project(app, path), "stamp": stamp})
+        context.cancellable = False
         await session.editor.save_project(epoch, path)
         fault_point("save_as.saved")
         state = await session.editor.status()
@@ -141,22 +174,30 @@ async def save_as(session: Session, request: SaveAsInput) -> Json:
         raise Ymm4dError(
             "SAVE_NOT_VERIFIED", f"The editor did not take {path} as its project. Look for a message in it."
         )
-    await follow_to_new_path(app, session.pin.path, state)
-    return {**describe_project(state), "path": str(path), "backup_path": context.steps["backup"]}
+    await _follow(app, session.pin, state)
+    return {**describe_project(state), "path": str(path), "backup_path": context.steps["backup"]["path"]}
 
 
-async def follow_to_new_path(app: App, old_path: str | None, state: ProjectState) -> None:
+def _stamp(path: Path) -> list[int] | None:
+    """Differs once the file has been written."""
+    if not path.exists():
+        return None
+    status = path.stat()
+    return [status.st_mtime_ns, status.st_size]
+
+
+async def _follow(app: App, saved: Pin, state: ProjectState) -> None:
     """Brings along all that belongs to a project that was saved under a new name. Safe to repeat."""
     assert state.pin.path is not None
-    if old_path and state.pin.is_at(old_path):
-        return
-    await asyncio.to_thread(_copy_sidecar, app, old_path, Path(state.pin.path))
-    for timeline in state.timelines:
+    old_path = saved.path
+    if not (old_path and state.pin.is_at(old_path)):
+        await asyncio.to_thread(_copy_sidecar, app, old_path, Path(state.pin.path))
+    # The save_as job itself moves last, so that a crash repeats the rest.
+    for timeline in sorted(state.timelines, key=lambda each: each.id == saved.timeline_id):
         new = replace(state.pin, timeline_id=timeline.id)
         old = replace(new, path=old_path)
         await app.documents.copy_scope(old.project_key, new.project_key)
         await app.ledger.move(old, new)
-        # Newest first, so that the save_as job itself moves last and a crash repeats the rest.
         for waiting in [each for each in reversed(app.jobs.unfinished.values()) if each.scope == old.key]:
             await app.jobs.move(waiting, new.key, vars(new))
     app.note_editor_change(state.pin.editor)

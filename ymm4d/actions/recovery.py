@@ -25,7 +25,7 @@ async def recover(session: Session, request: RecoverInput) -> Json:
     job_ids = keeper.finished_losers(found)
     reply: Json = {"job_ids": job_ids, "put_back": [], "conflicts": [], "discarded": request.discard}
     if request.discard:
-        await app.ledger.retire_jobs(job_ids)
+        await app.ledger.give_up_jobs(job_ids)
         keeper.forget_losses()
     else:
         for losses in found:

@@ -8,8 +8,9 @@ from ymm4d.actions.catalogue import read
 from ymm4d.actions.inputs import NoInput, PagedInput
 from ymm4d.actions.job_control import timestamp
 from ymm4d.actions.replies import page
-from ymm4d.app import App
+from ymm4d.app import App, caller_environment
 from ymm4d.editors.port import Character, ProjectState
+from ymm4d.editors.ymm4.protocol import advanced_allowed
 from ymm4d.jobs.job import Status
 from ymm4d.timeline.items import Json
 
@@ -68,14 +69,15 @@ async def status(app: App, request: NoInput) -> Json:
 async def capabilities(app: App, request: NoInput) -> Json:
     """What this editor can and cannot do."""
     found = await (await app.editor()).capabilities()
+    allowed_here = advanced_allowed(app.config, caller_environment.get({}))
     return {
         "api_schema_version": API_SCHEMA_VERSION,
         "plugin_version": found.version,
-        "advanced_enabled": False,
         "item_types": list(ITEM_TYPES),
         "features": list(found.features),
         "limitations": list(found.limitations),
         **found.details,
+        "advanced_enabled": found.details.get("plugin_allows_advanced", False) and allowed_here,
     }
 
 

@@ -21,26 +21,37 @@ class Submitter:
         self, action: Action, request: Input, arguments: Json, request_id: str | None, environment: Mapping[str, str]
     ) -> Job:
         key = getattr(request, "idempotency_key", None) if action.options.get("keyed", True) else None
-        joins = action.options.get("joins", False)
         try:
-            if not key and not joins:
-                job = await self._draft(action, request, arguments, None, None)
-                return await self._admit(action, request, job, request_id, environment)
-            fingerprint = digest([action.name, request.model_dump_json()])
-            async with self._matching:
-                earlier = await self._app.jobs.for_request(request_id) or await self._with_key(key, fingerprint)
-                if earlier is None:
-                    job = await self._draft(action, request, arguments, key, fingerprint)
-                    earlier = self._joinable(job) if joins else None
-                    if earlier is None:
-                        return await self._admit(action, request, job, request_id, environment)
-                await self._app.jobs.store.join(earlier, request_id)
-                return earlier
+            if key or action.options.get("joins"):
+                # A caller that goes away must not free the lock while its job is still being stored.
+                return await asyncio.shield(self._match(action, request, arguments, request_id, environment, key))
+            job = await self._draft(action, request, arguments, None, None)
+            return await self._admit(action, request, job, request_id, environment)
         except Ymm4dError:
             # A retry can be refused for the very thing that its first try did.
             if earlier := await self._app.jobs.for_request(request_id):
                 return earlier
             raise
+
+    async def _match(
+        self,
+        action: Action,
+        request: Input,
+        arguments: Json,
+        request_id: str | None,
+        environment: Mapping[str, str],
+        key: str | None,
+    ) -> Job:
+        fingerprint = digest([action.name, request.model_dump_json()])
+        async with self._matching:
+            earlier = await self._app.jobs.for_request(request_id) or await self._with_key(key, fingerprint)
+            if earlier is None:
+                job = await self._draft(action, request, arguments, key, fingerprint)
+                earlier = self._joinable(job) if action.options.get("joins") else None
+                if earlier is None:
+                    return await self._admit(action, request, job, request_id, environment)
+            await self._app.jobs.store.join(earlier, request_id)
+            return earlier
 
     async def _admit(
         self, action: Action, request: Input, job: Job, request_id: str | None, environment: Mapping[str, str]
@@ -86,14 +97,30 @@ class Submitter:
         if stored is None:
             return None
         earlier = await self._app.jobs.get(stored.id)
-        if earlier.status in (Status.FAILED, Status.CANCELLED) and not (earlier.error or {}).get("edits_landed"):
+        # One that has not landed may yet turn out to have.
+        edits = [edit for edit in await self._app.ledger.of_job(earlier.id) if edit.changes]
+        if earlier.status in (Status.FAILED, Status.CANCELLED) and not edits:
             return None
         if earlier.fingerprint != fingerprint:
             raise Ymm4dError(
                 "IDEMPOTENCY_KEY_CONFLICT",
                 f"That idempotency_key belongs to {earlier.id}, whose request was different. Use a new key.",
             )
+        # An edit's scope follows save_as, which a finished job's does not.
+        if edits and earlier.subject and not await self._is_open_or_none_is(edits[0].scope):
+            raise Ymm4dError(
+                "IDEMPOTENCY_KEY_CONFLICT",
+                f"That idempotency_key belongs to {earlier.id}, which edited another project or timeline "
+                f"({earlier.subject['path']}). Use a new key.",
+            )
         return earlier
+
+    async def _is_open_or_none_is(self, scope: str) -> bool:
+        try:
+            pin = (await self._app.project()).pin
+        except Ymm4dError:
+            return True
+        return scope.partition("|")[2] == pin.project_key
 
     def _joinable(self, job: Job) -> Job | None:
         """Only the project's newest job: behind a later edit, the same request means something else."""

@@ -31,6 +31,7 @@ class JobContext:
         self.id = job_id
         self.steps = steps  # The journal, by step name. Read only.
         self.stopping = threading.Event()  # Work in a thread checks this, and returns or raises soon after.
+        self.cancellable = True  # Cleared before an act that would go on anyway, so that the job tells how it ended.
         self._runner = runner
         self._loop = asyncio.get_running_loop()
         self._first_report: tuple[float, float] | None = None

@@ -138,7 +138,7 @@ class Runner:
         if job and not job.cancel_requested:
             job = self.update(job_id, cancel_requested=True)
             stored = self.store.save(job)
-            if job_id in self.contexts:
+            if job_id in self.contexts and self.contexts[job_id].cancellable:
                 self._tasks[job_id].cancel()
             elif job_id not in self._tasks:
                 self._launch(job)
@@ -221,7 +221,15 @@ class Runner:
             if job.lane is None and job.finished:  # Its slot need not wait for the disk.
                 self._queue.release(job)
                 self._dispatch(None)
-            await stored
+            try:
+                await stored
+            except StorageFailed:
+                raise
+            except Exception as error:  # Its result or error is no JSON. Left running, it would block its lane.
+                log.exception("The outcome of %s could not be stored", job_id)
+                failure = explain(ValueError(f"its outcome could not be stored, {ascii(error)[:200]}"))
+                job = job.changed(**await self._ending(job, Status.FAILED, failure), result=None, message="")
+                await self.store.save(job)
         except StorageFailed as error:
             # The stored job is unfinished, so it must not look finished: a client would send it again.
             log.error("%s could not be stored: %s", job_id, error)

@@ -151,9 +151,9 @@ class Keeper:
 
     async def note_saves(self, state: ProjectState) -> None:
         if state.unsaved is False:
-            await self.ledger.retire_epoch(state.epoch, state.counter, self._unfinished)
+            await self.ledger.note_saved(state.epoch, state.counter, self._unfinished)
         elif state.saved_counter:
-            await self.ledger.retire_epoch(state.epoch, state.saved_counter, self._unfinished)
+            await self.ledger.note_saved(state.epoch, state.saved_counter, self._unfinished)
 
 
 def _state(snapshot: Snapshot) -> tuple[str, int]:

@@ -25,6 +25,7 @@ _CONFIRM = update(edits).where(_THIS)
 _VOID = delete(edits).where(_THIS)
 _NOTE_WRITTEN = insert(written_revisions).prefix_with("OR REPLACE")
 _AT_RISK = edits.c.at_risk.is_(True)
+_GIVEN_UP = ""  # In place of the epoch of an edit whose loss was accepted.
 _NEEDS_REVIEW = (
     select(edits.c.sequence)
     .where(_AT_RISK, edits.c.scope == bindparam("scope"))
@@ -95,21 +96,23 @@ class Ledger:
         rows = [{"this": edit.commit_id, "undone": sorted(item_ids)} for edit, item_ids in undone]
         await self._database.write((_MARK_UNDONE, rows))
 
-    async def retire_epoch(self, epoch: str, up_to_counter: int, unfinished_jobs: Collection[str]) -> None:
-        """These edits were saved or given up, so they can no longer be lost. An unfinished job keeps its own."""
-        await self._retire(
-            edits.c.epoch == epoch,
-            edits.c.counter <= up_to_counter,
-            edits.c.landed.is_(True),
-            edits.c.job_id.not_in(list(unfinished_jobs)),
-        )
+    async def note_saved(self, epoch: str, up_to_counter: int, unfinished_jobs: Collection[str]) -> None:
+        """These edits can no longer be lost. An unfinished job keeps its own at risk."""
+        await self._set(_finished_up_to(epoch, up_to_counter, unfinished_jobs), at_risk=False)
 
-    async def retire_jobs(self, job_ids: Collection[str]) -> None:
-        await self._retire(edits.c.job_id.in_(list(job_ids)))
+    async def give_up_epoch(self, epoch: str, up_to_counter: int, unfinished_jobs: Collection[str]) -> None:
+        await self._set(_finished_up_to(epoch, up_to_counter, unfinished_jobs), at_risk=False, epoch=_GIVEN_UP)
+
+    async def give_up_jobs(self, job_ids: Collection[str]) -> None:
+        await self._set(_AT_RISK & edits.c.job_id.in_(list(job_ids)), at_risk=False, epoch=_GIVEN_UP)
+
+    async def want_again(self, job_id: str) -> None:
+        """Has the next review look for those edits of a job that were given up."""
+        await self._set((edits.c.job_id == job_id) & (edits.c.epoch == _GIVEN_UP), at_risk=True)
 
     async def move(self, old: Pin, new: Pin) -> None:
         """Gives a project's edits to another project."""
-        await self._database.write((update(edits).where(edits.c.scope == old.key).values(scope=new.key), [{}]))
+        await self._set(edits.c.scope == old.key, scope=new.key)
 
     async def revisions_written(self, tags: Collection[str]) -> dict[str, list[str]]:
         """For each tag, newest first."""
@@ -119,12 +122,17 @@ class Ledger:
             revisions.setdefault(row["tag"], []).append(row["revision"])
         return revisions
 
-    async def _retire(self, *conditions: ColumnElement[bool]) -> None:
-        await self._database.write((update(edits).where(_AT_RISK, *conditions).values(at_risk=False), [{}]))
+    async def _set(self, condition: ColumnElement[bool], **values: object) -> None:
+        await self._database.write((update(edits).where(condition).values(**values), [{}]))
 
     async def _load(self, *conditions: ColumnElement[bool]) -> list[Edit]:
         rows = await self._database.read(_EDITS.where(*conditions))
         return await asyncio.to_thread(lambda: [_edit(dict(row)) for row in rows]) if rows else []
+
+
+def _finished_up_to(epoch: str, counter: int, unfinished_jobs: Collection[str]) -> ColumnElement[bool]:
+    landed = _AT_RISK & edits.c.landed.is_(True) & (edits.c.epoch == epoch) & (edits.c.counter <= counter)
+    return landed & edits.c.job_id.not_in(list(unfinished_jobs))
 
 
 def _sent_write(edit: Edit) -> Write:

@@ -95,7 +95,7 @@ async def _frames_in_video(session: Session, snapshot: Snapshot, request: Publis
     """Subtitles for other frames than the video's would be wrong from start to end."""
     if request.start_frame is not None or request.end_frame is not None:
         return frames_of(snapshot, request.start_frame or 0, request.end_frame)
-    if origin := await exported_from(session, request.path):
+    if origin := await exported_from(session.app.documents, session.pin, request.path):
         frames = range(origin["start_frame"], origin["end_frame"])
         matches = origin["speech"] == await asyncio.to_thread(speech_hash, snapshot, frames)
     else:

@@ -17,9 +17,9 @@ from ymm4d.files import aside_path, check_destination, written_aside
 from ymm4d.media.measure import Measurements, remember
 from ymm4d.media.probe import probe
 from ymm4d.projects.session import Session
-from ymm4d.storage.documents import document_write
+from ymm4d.storage.documents import Documents, document_write
 from ymm4d.timeline.items import Json, digest
-from ymm4d.timeline.snapshot import Snapshot
+from ymm4d.timeline.snapshot import Pin, Snapshot
 from ymm4d.timeline.speech import spoken_lines
 
 _ORIGIN_KIND = "exports"
@@ -80,9 +80,9 @@ async def deliver(session: Session, path: Path, overwrite: bool, write: Callable
     return delivered
 
 
-async def exported_from(session: Session, path: Path) -> Json | None:
+async def exported_from(documents: Documents, pin: Pin, path: Path) -> Json | None:
     """`{start_frame, end_frame, speech}` if that file is, unchanged, an export of this project."""
-    origin: Json | None = await session.app.documents.get(session.pin.project_key, _ORIGIN_KIND, os.path.normcase(path))
+    origin: Json | None = await documents.get(pin.project_key, _ORIGIN_KIND, os.path.normcase(path))
     return origin if origin and origin["stamp"] == await asyncio.to_thread(_stamp, path) else None
 
 

@@ -9,7 +9,9 @@ from pathlib import Path
 from ymm4d.app import App
 from ymm4d.editors.file.document import Document, as_utf8, read_project
 from ymm4d.editors.port import ProjectState, TimelineInfo
+from ymm4d.editors.unnamed_timelines import invented_ids
 from ymm4d.errors import Ymm4dError, invalid_argument
+from ymm4d.home import Home
 from ymm4d.markers.file import read_book
 from ymm4d.projects.stored_plans import plan_scenes
 from ymm4d.timeline.items import Item, Json
@@ -35,7 +37,7 @@ async def find_subject(app: App, project: Path | None = None, timeline_id: str |
         state = await (await app.editor()).status()
     if state and state.pin.is_at(project):
         return await _open_subject(app, state, timeline_id)
-    snapshot, timelines = await asyncio.to_thread(_read_closed, project, timeline_id)
+    snapshot, timelines = await asyncio.to_thread(_read_closed, app.home, project, timeline_id)
     if tags := snapshot.duplicated_tags():
         snapshot = snapshot.with_unique_ids(await app.ledger.revisions_written(tags))
     return Subject(project, snapshot, await _timeline(app, snapshot, timelines), None)
@@ -68,8 +70,8 @@ async def _timeline(app: App, snapshot: Snapshot, timelines: Sequence[TimelineIn
     return Timeline(snapshot.pin.timeline_id, [each.id for each in timelines], snapshot.video.fps, scenes)
 
 
-def _read_closed(project: Path, timeline_id: str | None) -> tuple[Snapshot, list[TimelineInfo]]:
-    document = Document(as_utf8(read_project(project), project)[0], project)
+def _read_closed(home: Home, project: Path, timeline_id: str | None) -> tuple[Snapshot, list[TimelineInfo]]:
+    document = Document(as_utf8(read_project(project), project)[0], project, invented_ids(home))
     timelines = [TimelineInfo(each.id, each.fields.get("Name") or "") for each in document.timelines]
     stored = document.timelines[document.selected_index if timeline_id is None else _index(timelines, timeline_id)]
     items = [Item(part.value, str(number)) for number, part in enumerate(stored.items.parts)]

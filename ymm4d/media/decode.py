@@ -96,7 +96,7 @@ class VideoReader(_Reader):
 
     def _decoded(self) -> Generator[tuple[int, av.VideoFrame], None, None]:
         step = 1 / (self.facts.fps or 1) / self._tick
-        for index, frame in enumerate(_decode_leniently(self._container.demux(self._stream))):
+        for index, frame in enumerate(decode_leniently(self._container.demux(self._stream))):
             assert isinstance(frame, av.VideoFrame)
             yield frame.pts if frame.pts is not None and self._timed else round(index * step), frame
 
@@ -205,7 +205,7 @@ class AudioReader(_Reader):
             container.seek(int((self.info.origin + second - 1) / stream.time_base), stream=stream)
         rate = self.facts.sample_rate
         wanted = second * rate
-        for start, block in timed_samples(_decode_leniently(container.demux(stream)), self.info.origin, layout, rate):
+        for start, block in timed_samples(decode_leniently(container.demux(stream)), self.info.origin, layout, rate):
             while wanted < start:
                 silence = np.zeros((min(start - wanted, _BATCH_SAMPLES), block.shape[1]), np.float32)
                 wanted += len(silence)
@@ -265,7 +265,7 @@ def timed_samples(frames: Iterable[object], origin: Fraction, layout: str, rate:
     yield from batcher.finish()
 
 
-def _decode_leniently(packets: Iterable[av.Packet[Any]]) -> Iterator[object]:
+def decode_leniently(packets: Iterable[av.Packet[Any]]) -> Iterator[object]:
     """Skips damaged packets as players do: many MP3s end in one, and every seek in MPEG-TS starts with some."""
     for packet in packets:
         try:

@@ -1,0 +1,1 @@
+"""What happens in footage: local measurements, and Gemini's account."""

@@ -1,0 +1,168 @@
+"""Finding cuts on the exact frame while decoding as few frames as possible. Everything here blocks.
+
+A cut is a step between two frames that stands out from the steps around it, which those of a pan or a fade do not.
+Only where a step between skimmed frames might hide one are the skipped frames decoded too.
+"""
+
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ymm4d.media.scan import GLIMPSE_SIZE, Glimpse, Scanner
+
+CONTEXT_SECONDS = 1.0  # Of footage on each side of a cut, for judging it as in one pass over the whole file.
+
+_COLUMNS, _ROWS = 32, 18
+_NEIGHBOURS = 8  # Steps on each side. With fewer, footage that repeats each picture four times would be all cuts.
+_SKIMMED_NEIGHBOURS = 3
+_WORTH_A_LOOK = 0.55
+_LEAST_STEP = 6.0  # In levels of 255, summed over brightness and the two colour planes, as are the next two.
+_LAYOUT_FLOOR, _TONES_FLOOR = 9.0, 6.0
+_LAYOUT_RATIO, _TONES_RATIO = 2.0, 3.5
+_FLASH_SECONDS, _GLITCH_SECONDS = 0.5, 0.11  # How long a brighter picture, and any other, may interrupt a shot.
+_FLASH_REMAINS = 0.2
+_MOST_FLASH_FRAMES = 64
+_DARK = 19  # Black is 16.
+
+Value = TypeVar("Value")
+
+
+class Step(NamedTuple):
+    layout: float  # How much each place changed.
+    tones: float  # How much the set of colours changed, wherever they are. Movement hardly alters it.
+
+
+_NO_STEP = Step(0, 0)
+
+
+class Look:
+    """What is compared of a frame."""
+
+    def __init__(self, glimpse: Glimpse) -> None:
+        self.glimpse, self.time = glimpse, glimpse.time
+        width, height = GLIMPSE_SIZE
+        pixels = glimpse.picture.to_ndarray()
+        luma, chroma = pixels[:height], pixels[height:].reshape(height, width // 2)
+        self._cells = np.concatenate((_cell_means(luma, _ROWS), _cell_means(chroma, 2 * _ROWS))).reshape(3, -1)
+        self._tones = np.sort(self._cells, axis=1)
+        self.brightness = float(self._cells[0].sum()) / (_ROWS * _COLUMNS)
+
+    def step_from(self, other: "Look") -> Step:
+        layout, tones = np.abs(self._cells - other._cells).sum(), np.abs(self._tones - other._tones).sum()
+        return Step(float(layout) / (_ROWS * _COLUMNS), float(tones) / (_ROWS * _COLUMNS))
+
+
+@dataclass
+class _Moment:
+    look: Look
+    step: Step  # From the frame before.
+    doubtful: bool = False
+
+
+def looks_at(scanner: Scanner, glimpses: Iterable[Glimpse]) -> Iterator[Look]:
+    """The skimmed frames, and all frames wherever a cut or an edge of blackness may lie."""
+    for before, moment, after in _in_context(_with_doubts(_moments(map(Look, glimpses))), _NEIGHBOURS):
+        glimpse = moment.look.glimpse
+        if glimpse.skipped and before and (moment.doubtful or _near_doubt(before[::-1]) or _near_doubt(after)):
+            yield from map(Look, scanner.between(before[-1].look.glimpse, glimpse))
+        yield moment.look
+
+
+def cut_times(looks: Iterable[Look]) -> Iterator[float]:
+    """When the first frame of each new shot starts."""
+    for before, moment, after in _in_context(_without_flashes(_moments(looks)), _NEIGHBOURS):
+        if _prominence(before, moment, after) >= 1:
+            yield moment.look.time
+
+
+def _cell_means(plane: NDArray[np.generic], rows: int) -> NDArray[np.float32]:
+    side = len(plane) // rows
+    bands = plane.reshape(rows, side, -1).sum(axis=1, dtype=np.float32).ravel()
+    means: NDArray[np.float32] = sum(bands[offset::side] for offset in range(side)) / np.float32(side * side)
+    return means
+
+
+def _moments(looks: Iterable[Look]) -> Iterator[_Moment]:
+    last = None
+    for look in looks:
+        yield _Moment(look, look.step_from(last) if last else _NO_STEP)
+        last = look
+
+
+def _in_context(values: Iterable[Value], reach: int) -> Iterator[tuple[list[Value], Value, list[Value]]]:
+    rest = iter(values)
+    before: deque[Value] = deque(maxlen=reach)
+    after = deque(islice(rest, reach))
+    while after:
+        after.extend(islice(rest, 1))
+        value = after.popleft()
+        yield list(before), value, list(after)
+        before.append(value)
+
+
+def _prominence(before: Sequence[_Moment], moment: _Moment, after: Sequence[_Moment]) -> float:
+    """1 and more for a cut."""
+    step = moment.step
+    if step.layout < _LEAST_STEP:
+        return 0
+
+    def usual(measure: int) -> float:
+        # The second largest, because the largest may be the next cut.
+        return max(sorted([0, 0, *(each.step[measure] for each in side)])[-2] for side in (before, after))
+
+    layout, tones = usual(0), usual(1)
+    by_tones = step.tones / (_TONES_FLOOR + _TONES_RATIO * tones) if step.layout > layout else 0
+    return max(step.layout / (_LAYOUT_FLOOR + _LAYOUT_RATIO * layout), by_tones)
+
+
+def _with_doubts(skimmed: Iterable[_Moment]) -> Iterator[_Moment]:
+    for before, moment, after in _in_context(skimmed, _NEIGHBOURS):
+        look, skipped = moment.look, moment.look.glimpse.skipped
+        if _prominence(before[-_SKIMMED_NEIGHBOURS:], moment, after[:_SKIMMED_NEIGHBOURS]) >= _WORTH_A_LOOK:
+            # Most encoders put a keyframe on a cut, and then nothing was skipped before it.
+            moment.doubtful = bool(skipped) or _prominence(before, moment, after) < 1
+        if skipped and before and (look.brightness < _DARK) != (before[-1].look.brightness < _DARK):
+            moment.doubtful = True
+        yield moment
+
+
+def _near_doubt(outwards: Iterable[_Moment]) -> bool:
+    frames = 0
+    for moment in outwards:
+        if moment.doubtful or frames >= _NEIGHBOURS:
+            return frames < _NEIGHBOURS
+        frames += 1 + moment.look.glimpse.skipped
+    return False
+
+
+def _without_flashes(moments: Iterable[_Moment]) -> Iterator[_Moment]:
+    """Leaves out what briefly interrupts a shot, with the step back to it."""
+    last, resumes_at = None, -np.inf
+    for _, moment, after in _in_context(moments, _MOST_FLASH_FRAMES):
+        if moment.look.time <= resumes_at:
+            last = moment.look
+        elif last and moment.step.tones >= _TONES_FLOOR and (back := _return_to(last, moment, after)):
+            resumes_at = back.time
+        else:
+            last = moment.look
+            yield moment
+
+
+def _return_to(shot: Look, flash: _Moment, after: Sequence[_Moment]) -> Look | None:
+    longest = _FLASH_SECONDS if flash.look.brightness > shot.brightness + _TONES_FLOOR else _GLITCH_SECONDS
+    back, peak, remains = None, flash.step.tones, np.inf
+    for moment in after:
+        if moment.look.time > flash.look.time + longest and not back:
+            break
+        tones = moment.look.step_from(shot).tones
+        peak = max(peak, tones)
+        if tones < (0.7 * remains if back else _FLASH_REMAINS * peak):  # Follows a glow as it dies away.
+            back, remains = moment.look, tones
+        elif back:
+            break
+    return back

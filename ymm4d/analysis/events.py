@@ -1,0 +1,124 @@
+"""An analysis's journal as events, whether the job is finished or not. Everything here blocks."""
+
+import math
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+from ymm4d.analysis.answers import Answer, EventType, Sighting, merged
+from ymm4d.analysis.interview import CHUNK_STEP
+from ymm4d.analysis.local import PICTURE_STEP, SOUND_STEP
+from ymm4d.analysis.subject import SUBJECT_STEP, Span, Subject
+
+Kind = Literal["cut", "black", "still", "silence", "onset", "gemini"]
+
+_SHORTEST_SECONDS: dict[Kind, float] = {"black": 0.1, "still": 2.0, "silence": 1.0}
+_WORDS: dict[Kind, tuple[EventType, str]] = {
+    "cut": ("scene_change", "Cut"),
+    "black": ("color", "Black picture"),
+    "still": ("other", "Still picture"),
+    "silence": ("sound", "Silence"),
+    "onset": ("sound", "Loud onset"),
+}
+_LONG_SECONDS = 10
+_DECIBELS_A_GRADE = 6
+# The model sees one picture a second, and counts in whole seconds.
+_SNAP_SECONDS = 1.0
+_SCENE_SNAP_SECONDS = 1.5
+
+
+@dataclass(frozen=True)
+class Event:
+    id: str
+    kind: Kind
+    start: float  # Seconds in the file.
+    end: float
+    type: EventType
+    label: str
+    importance: int
+    description: str = ""
+    audio: str = ""
+    model_start: float | None = None
+    snapped_to: Kind | None = None
+
+
+class Findings:
+    def __init__(self, steps: Mapping[str, Any]) -> None:
+        self.subject = Subject.model_validate(steps[SUBJECT_STEP])
+        pictures = [part for name, part in steps.items() if name.startswith(PICTURE_STEP)]
+        chunks = [answers for name, answers in steps.items() if name.startswith(CHUNK_STEP)]
+        self.chunks_done = len(chunks)
+        self.answers = sorted((Answer.model_validate(each) for chunk in chunks for each in chunk), key=lambda a: a.span)
+        self.damaged = any(part["damaged"] for part in pictures)
+        self.sound: Mapping[str, list[list[float]]] = steps.get(SOUND_STEP, {})
+        self.cuts = sorted(time for part in pictures for time in part["cuts"])
+        self.black = self._stretches("black", (span for part in pictures for span in part["black"]))
+        still = self._stretches("still", (span for part in pictures for span in part["still"]))
+        self._still = [span for span in still if not any(_mostly_within(span, black) for black in self.black)]
+
+    def events(self) -> list[Event]:
+        """In order of time. A cut that the model called a scene change is listed once, in the model's words."""
+        landmarks: dict[Kind, list[float]] = {
+            "cut": self.cuts,
+            "onset": [time for time, _ in self.sound.get("onsets", ())],
+        }
+        told = [_snapped(name, sighting, landmarks) for name, sighting in merged(self.answers).items()]
+        named = {each.start for each in told if (each.type, each.snapped_to) == ("scene_change", "cut")}
+        measured = (each for each in self._measured() if each.kind != "cut" or each.start not in named)
+        return sorted([*told, *measured], key=lambda each: (each.start, each.id))
+
+    def _measured(self) -> Iterator[Event]:
+        for time in self.cuts:
+            yield _local("cut", Span(time, time), 2)
+        silences = self._stretches("silence", self.sound.get("silent", ()))
+        stretches: dict[Kind, list[Span]] = {"black": self.black, "still": self._still, "silence": silences}
+        for kind, spans in stretches.items():
+            for span in spans:
+                yield _local(kind, span, 1 + (span.seconds >= _LONG_SECONDS))
+        for time, decibels in self.sound.get("onsets", ()):
+            onset = _local("onset", Span(time, time), min(max(1 + int(decibels / _DECIBELS_A_GRADE), 1), 4))
+            yield replace(onset, audio=f"{decibels:+.0f} dB against the usual level")
+
+    def _stretches(self, kind: Kind, spans: Iterable[Sequence[float]]) -> list[Span]:
+        """Spans that overlap are one, seen from two parts. Those that only touch are two, with a cut between."""
+        joined: list[Span] = []
+        for start, end in sorted(map(tuple, spans)):
+            if joined and start < joined[-1].end:
+                joined[-1] = Span(joined[-1].start, max(joined[-1].end, end))
+            else:
+                joined.append(Span(start, end))
+        whole = self.subject.span
+        inside = (Span(max(start, whole.start), min(end, whole.end)) for start, end in joined)
+        return [span for span in inside if span.seconds >= _SHORTEST_SECONDS[kind] - 0.001]
+
+
+def shown_seconds(seconds: float) -> float:
+    """Rounded up, so that a clip that starts there starts with that frame and not with the one before."""
+    return math.ceil(round(seconds * 10_000, 3)) / 10_000
+
+
+def _local(kind: Kind, span: Span, importance: int) -> Event:
+    return Event(f"{kind}-{round(span.start * 1000)}", kind, *span, *_WORDS[kind], importance)
+
+
+def _mostly_within(span: Span, other: Span) -> bool:
+    return min(span.end, other.end) - max(span.start, other.start) > span.seconds / 2
+
+
+def _snapped(name: str, sighting: Sighting, landmarks: Mapping[Kind, list[float]]) -> Event:
+    own = sighting.start
+    kinds: list[Kind] = ["cut"] * (sighting.type != "sound") + ["onset"] * (sighting.type != "scene_change")
+    reach = _SCENE_SNAP_SECONDS if sighting.type == "scene_change" else _SNAP_SECONDS
+    near = [(abs(time - own), time, kind) for kind in kinds for time in _around(landmarks[kind], own)]
+    distance, start, kind = min(near, default=(math.inf, own, None))
+    if distance > reach:
+        start, kind = own, None
+    end = start if sighting.end == own else max(sighting.end, start)
+    words = sighting.model_dump(exclude={"start", "end"})
+    return Event(name, "gemini", start, end, **words, model_start=own, snapped_to=kind)
+
+
+def _around(times: list[float], time: float) -> list[float]:
+    index = bisect_left(times, time)
+    return times[max(index - 1, 0) : index + 1]

@@ -1,0 +1,216 @@
+"""Gemini's service through its SDK: what each failure means, and how long to wait before trying again."""
+
+import asyncio
+import io
+import time
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from email.utils import parsedate_to_datetime
+from typing import Any, TypeVar
+
+import aiohttp
+from google import genai
+from google.genai import errors, types
+
+from ymm4d.analysis.answers import Reply
+from ymm4d.config import GeminiSettings
+from ymm4d.errors import Interruption, Ymm4dError
+
+Value = TypeVar("Value")
+
+ATTEMPTS = 5
+FIRST_PAUSE_SECONDS = 1.0  # Doubled each time, where the service names no wait.
+_LONGEST_PAUSE_SECONDS = 90  # For a longer one the job gives up its place, and wakes itself.
+_OUTAGE_SECONDS = 120
+_QUOTA_SECONDS = 3600
+_REQUEST_SECONDS = 600
+_DELETE_SECONDS = 10
+_PROCESSING_SECONDS = 600
+_MOST_OUTPUT_TOKENS = 32_768
+_TRANSPORT_ERRORS = (aiohttp.ClientError, TimeoutError, errors.UnknownApiResponseError)
+_ORDINARY_ENDS = (None, types.FinishReason.STOP, types.FinishReason.MAX_TOKENS)
+
+
+class UploadLost(Exception):
+    """The service does not have the file, or cannot use it. Another upload may do."""
+
+
+@dataclass(frozen=True)
+class Response:
+    text: str
+    truncated: bool
+    blocked: str | None  # The service's reason.
+    model_version: str | None
+    input_tokens: int
+    output_tokens: int  # With those of thinking, which are billed alike.
+
+
+class Gemini:
+    def __init__(self, key: str, settings: GeminiSettings) -> None:
+        """Blocks."""
+        if not (key.isascii() and key.isprintable()):
+            raise _bad_key("it holds characters that no key has")
+        options = types.HttpOptions(
+            base_url=settings.base_url,
+            api_version=settings.api_version,
+            timeout=_REQUEST_SECONDS * 1000,
+            retry_options=types.HttpRetryOptions(attempts=1),  # The SDK's own retries ignore the wait that is asked.
+        )
+        self._key = key
+        self._client = genai.Client(vertexai=False, api_key=key, http_options=options)
+        self._quiet_until = 0.0  # A wait holds for all requests, not only for the one that was told.
+
+    async def close(self) -> None:
+        await self._client.aio.aclose()
+        self._client.close()
+
+    async def upload(self, name: str, content: io.BytesIO, mime_type: str) -> types.File:
+        """Returns once the file can be used."""
+        files = self._client.aio.files
+
+        async def send() -> types.File:
+            content.seek(0)
+            try:
+                return await files.upload(file=content, config=types.UploadFileConfig(name=name, mime_type=mime_type))
+            except (KeyError, ValueError):  # How the SDK says that the upload was not begun, or not finalised.
+                raise UploadLost("the service did not finish the upload") from None
+
+        file, began = await self._patiently(send), time.monotonic()
+        while file.state is not types.FileState.ACTIVE:
+            waited = time.monotonic() - began
+            if file.state is types.FileState.FAILED or waited > _PROCESSING_SECONDS:
+                reason = file.error.message if file.error else None
+                raise UploadLost(self._without_key(reason or "the service could not process the clip"))
+            await asyncio.sleep(min(0.05 + waited / 2, 5))
+            file = await self._patiently(lambda: files.get(name=name), about_file=True)
+        return file
+
+    async def ask(self, model: str, file: types.File, pictures_per_second: int | None, prompt: str) -> Response:
+        clip = types.Part(file_data=types.FileData(file_uri=file.uri, mime_type=file.mime_type))
+        if pictures_per_second:
+            clip.video_metadata = types.VideoMetadata(fps=pictures_per_second)
+            clip.media_processing = types.MediaProcessing.STATIC  # Only then is the rate heeded.
+        contents = types.Content(role="user", parts=[clip, types.Part(text=prompt)])
+        config = types.GenerateContentConfig(
+            response_mime_type="application/json",
+            response_schema=Reply,
+            max_output_tokens=_MOST_OUTPUT_TOKENS,
+            automatic_function_calling=types.AutomaticFunctionCallingConfig(disable=True),
+        )
+        models = self._client.aio.models
+        response = await self._patiently(
+            lambda: models.generate_content(model=model, contents=contents, config=config), about_file=True, model=model
+        )
+        end = response.candidates[0].finish_reason if response.candidates else None
+        refusal = response.prompt_feedback.block_reason if response.prompt_feedback else None
+        blocked = refusal or (None if end in _ORDINARY_ENDS else end)
+        usage = response.usage_metadata or types.GenerateContentResponseUsageMetadata()
+        return Response(
+            text=self._without_key(response.text or ""),
+            truncated=end is types.FinishReason.MAX_TOKENS,
+            blocked=blocked.value if blocked else None,
+            model_version=response.model_version,
+            input_tokens=usage.prompt_token_count or 0,
+            output_tokens=(usage.candidates_token_count or 0) + (usage.thoughts_token_count or 0),
+        )
+
+    async def delete(self, name: str) -> bool:
+        """Whether the file is gone. It tries once: cleaning up must not hold a job."""
+        try:
+            async with asyncio.timeout(_DELETE_SECONDS):
+                await self._client.aio.files.delete(name=name)
+        except errors.APIError as error:
+            return _is_about_a_file(error)
+        except _TRANSPORT_ERRORS:
+            return False
+        return True
+
+    async def _patiently(
+        self, request: Callable[[], Awaitable[Value]], *, about_file: bool = False, model: str | None = None
+    ) -> Value:
+        for attempt in range(ATTEMPTS):
+            while (quiet := self._quiet_until - time.monotonic()) > 0:
+                await asyncio.sleep(quiet)
+            try:
+                return await request()
+            except errors.APIError as error:
+                said, asked = self._without_key(f"{error.code} {error.message}")[:400], _asked_wait(error)
+                if error.code not in (408, 429) and error.code < 500:
+                    raise _refusal(error, said, about_file, model) from None
+                if error.code == 429 and "PerDay" in str(_details(error, "QuotaFailure")):
+                    raise Interruption(
+                        "GEMINI_QUOTA_EXHAUSTED",
+                        f"Gemini's daily quota is used up ({said}). The job tries again every hour, or with "
+                        "control/resume_job. get_info/events reads what is finished.",
+                        retry_after_seconds=_QUOTA_SECONDS,
+                    ) from None
+            except _TRANSPORT_ERRORS as error:
+                said, asked = f"the connection failed: {type(error).__name__}", None  # Its text may quote headers.
+            pause = FIRST_PAUSE_SECONDS * 2**attempt if asked is None else asked
+            if pause > _LONGEST_PAUSE_SECONDS:
+                break
+            self._quiet_until = max(self._quiet_until, time.monotonic() + pause)
+        wait = max(pause, _OUTAGE_SECONDS)
+        raise Interruption(
+            "GEMINI_UNAVAILABLE",
+            f"Gemini cannot answer now ({said}). The job tries again in {wait:.0f} s. get_info/events reads what is "
+            "finished.",
+            retry_after_seconds=wait,
+        )
+
+    def _without_key(self, text: str) -> str:
+        return text.replace(self._key, "[the key]")
+
+
+def _refusal(error: errors.APIError, said: str, about_file: bool, model: str | None) -> Exception:
+    if _is_about_the_key(error):
+        return _bad_key(said)
+    if error.code == 409 or (about_file and _is_about_a_file(error) and (model is None or "file" in said.lower())):
+        return UploadLost(said)  # 409: an upload landed although its reply did not.
+    if error.code == 404 and model:
+        return Ymm4dError(
+            "GEMINI_MODEL_NOT_FOUND",
+            f"Gemini has no model {model}, or has retired it ({said}). Send the analysis again with a current "
+            "`model`, or change gemini.default_model in config.toml.",
+        )
+    return Ymm4dError(
+        "GEMINI_REQUEST_REFUSED",
+        f"Gemini refused the request ({said}). Check the key's project and billing, the model and "
+        'gemini.api_version, then use control/resume_job. engine="local" needs no Gemini.',
+    )
+
+
+def _bad_key(reason: str) -> Ymm4dError:
+    return Ymm4dError(
+        "GEMINI_KEY_INVALID",
+        f"The Gemini key is not accepted ({reason}). Mend GEMINI_API_KEY in the MCP client's config, restart the "
+        "client, then use control/resume_job.",
+    )
+
+
+def _is_about_the_key(error: errors.APIError) -> bool:
+    return error.code == 401 or "API_KEY" in str(_details(error, "ErrorInfo")) or "API key" in (error.message or "")
+
+
+def _is_about_a_file(error: errors.APIError) -> bool:
+    """For a file that does not exist, the service answers 403 as well as 404."""
+    return error.code in (403, 404) and not _is_about_the_key(error)
+
+
+def _details(error: errors.APIError, kind: str) -> list[dict[str, Any]]:
+    try:
+        return [each for each in error.details["error"]["details"] if each["@type"].endswith(kind)]
+    except (KeyError, TypeError):
+        return []
+
+
+def _asked_wait(error: errors.APIError) -> float | None:
+    waits = []
+    for each in _details(error, "RetryInfo"):
+        with suppress(ValueError):
+            waits.append(float(each.get("retryDelay", "").removesuffix("s")))
+    if header := getattr(error.response, "headers", {}).get("Retry-After"):
+        with suppress(ValueError):
+            waits.append(int(header) if header.isdigit() else parsedate_to_datetime(header).timestamp() - time.time())
+    return max(waits, default=None)

@@ -1,0 +1,194 @@
+"""Asking Gemini about each chunk of a file, as journalled steps."""
+
+import asyncio
+import io
+import secrets
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import AsyncExitStack, asynccontextmanager
+from typing import TYPE_CHECKING, Any
+
+from ymm4d.analysis import stored
+from ymm4d.analysis.answers import Answer, prompt, read_answer
+from ymm4d.analysis.key import HINT, gemini_key
+from ymm4d.analysis.shrink import shrunk
+from ymm4d.analysis.subject import Question, Span, Subject
+from ymm4d.analysis.work import for_each, ticker
+from ymm4d.app import App
+from ymm4d.errors import Interruption, Ymm4dError
+from ymm4d.faults import fault_point
+from ymm4d.jobs.context import JobContext
+
+if TYPE_CHECKING:
+    from ymm4d.analysis.gemini import Gemini, Response
+
+CHUNK_STEP, USAGE_STEP, UPLOADS_STEP = "chunk ", "usage", "uploads"
+NO_USAGE = {"requests": 0, "input_tokens": 0, "output_tokens": 0}
+_TRUNCATED = "The answer was too long, even for a short span."
+_TRIES = 3  # For an upload that is lost, and for an answer that is malformed.
+_HALVINGS = 2
+_HALVES_OVERLAP = 0.05
+
+
+def answer_key(content: str, subject: Subject, span: Span) -> object:
+    question = subject.question
+    assert question is not None
+    return [content, list(span), subject.sound, question.model_dump(exclude={"chunks"})]
+
+
+class Interview:
+    def __init__(self, app: App, job: JobContext, subject: Subject, question: Question) -> None:
+        self._app, self._job, self._subject, self._question = app, job, subject, question
+        self._usage: dict[str, int] = dict(job.steps.get(USAGE_STEP, NO_USAGE))
+        self._uploads: set[str] = set(job.steps.get(UPLOADS_STEP, ()))
+        self._resources = AsyncExitStack()
+        self._connecting = asyncio.Lock()
+        self._gemini: Gemini | None = None
+        self._content = ""
+
+    async def run(self, on_progress: Callable[[float, str], None]) -> None:
+        job, chunks = self._job, self._question.chunks
+        names = {f"{CHUNK_STEP}{number}": span for number, span in enumerate(chunks, 1)}
+
+        def report() -> None:
+            done = sum(name in job.steps for name in names)
+            on_progress(done / len(chunks), f"{done} of {len(chunks)} chunks")
+
+        async def answer(name: str) -> None:
+            answers = await self._answers(names[name], _HALVINGS)
+            fault_point("analysis.answered")
+            await job.record(name, [each.model_dump(mode="json") for each in answers])
+            report()
+
+        report()
+        self._content = await job.in_thread(stored.content_hash, self._app.cache, self._subject, ticker(job))
+        async with self._resources:
+            await self._delete_leftovers()
+            await for_each([name for name in names if name not in job.steps], answer, self._app.config.gemini.max_parallel)
+            await self._delete_leftovers()
+
+    async def _answers(self, span: Span, halvings: int) -> list[Answer]:
+        """A span whose answer is cut off is asked about again in halves."""
+        known = await self._job.in_thread(stored.recall, self._app.cache, answer_key(self._content, self._subject, span))
+        answer = Answer.model_validate(known) if known else await self._ask(span)
+        if answer.missing != _TRUNCATED or not halvings:
+            return [answer]
+        reach = span.seconds * (0.5 + _HALVES_OVERLAP)
+        halves = Span(span.start, round(span.start + reach, 3)), Span(round(span.end - reach, 3), span.end)
+        return [each for half in halves for each in await self._answers(half, halvings - 1)]
+
+    async def _ask(self, span: Span) -> Answer:
+        gemini = await self._connected()
+        from ymm4d.analysis.gemini import UploadLost
+
+        content, mime_type = await self._job.in_thread(self._shrunk, span)
+        rate = self._question.pictures_per_second if self._subject.picture else None
+        words = prompt(span.seconds, self._question.instruction)
+        for _ in range(_TRIES):
+            try:
+                async with self._upload_name() as name:
+                    file = await gemini.upload(name, content, mime_type)
+                    for _ in range(_TRIES):
+                        response = await gemini.ask(self._question.model, file, rate, words)
+                        fault_point("analysis.asked")
+                        if answer := await self._accepted(response, span):
+                            return answer
+            except UploadLost as lost:
+                reason = str(lost)
+                continue
+            raise Ymm4dError(
+                "GEMINI_BAD_ANSWER",
+                f"Gemini's answer for {span.start:g}-{span.end:g} s was malformed, or had impossible times, {_TRIES} "
+                "times. Use control/resume_job, or choose another `model`. get_info/events reads what is finished.",
+                retryable=True,
+            )
+        raise Ymm4dError(
+            "GEMINI_UPLOAD_FAILED",
+            f"Uploading {span.start:g}-{span.end:g} s failed {_TRIES} times ({reason}). Use control/resume_job later.",
+            retryable=True,
+        )
+
+    def _shrunk(self, span: Span) -> tuple[io.BytesIO, str]:
+        work = self._app.cache.path(stored.CACHE_KIND, "any").parent
+        clip = shrunk(self._subject, span, self._question.pictures_per_second, work, ticker(self._job))
+        self._subject.check_unchanged()
+        return clip
+
+    async def _accepted(self, response: "Response", span: Span) -> Answer | None:
+        """Stores what the response cost and, unless it is malformed or a refusal, what it says."""
+        answer = await asyncio.to_thread(_as_answer, response, span)
+        if answer and not response.blocked:
+            key = answer_key(self._content, self._subject, span)
+            await self._job.in_thread(stored.keep, self._app.cache, key, answer.model_dump(mode="json"))
+        self._usage["requests"] += 1
+        self._usage["input_tokens"] += response.input_tokens
+        self._usage["output_tokens"] += response.output_tokens
+        await self._job.record(USAGE_STEP, dict(self._usage))
+        return answer
+
+    @asynccontextmanager
+    async def _upload_name(self) -> AsyncIterator[str]:
+        """Journalled before it is used, so that no upload can outlive a kill unknown."""
+        name = f"files/ymm4d-{secrets.token_hex(12)}"
+        self._uploads.add(name)
+        await self._job.record(UPLOADS_STEP, sorted(self._uploads))
+        try:
+            yield name
+        finally:
+            if not self._job.job.cancel_requested:  # Then `delete_uploads` does it.
+                await self._delete(name)
+
+    async def _delete(self, name: str) -> None:
+        if await (await self._connected()).delete(name):
+            self._uploads.discard(name)
+            await self._job.record(UPLOADS_STEP, sorted(self._uploads))
+
+    async def _delete_leftovers(self) -> None:
+        for name in sorted(self._uploads):
+            await self._delete(name)
+
+    async def _connected(self) -> "Gemini":
+        """Only on need: answers from the cache take neither the key nor the SDK."""
+        async with self._connecting:
+            if self._gemini is None:
+                key = gemini_key(self._app.client_environment)
+                if key is None:
+                    raise Interruption(
+                        "GEMINI_KEY_MISSING",
+                        "This job uses Gemini, and the daemon has not been given the key since it started. It "
+                        "continues at the next call from a client that has GEMINI_API_KEY.",
+                        hint=HINT,
+                    )
+                self._gemini = await _connect(self._app, key)
+                self._resources.push_async_callback(self._gemini.close)
+            return self._gemini
+
+
+async def delete_uploads(app: App, steps: Mapping[str, Any]) -> None:
+    """What a job that failed or was cancelled has left with the service."""
+    key, names = gemini_key(app.client_environment), steps.get(UPLOADS_STEP)
+    if key and names:
+        gemini = await _connect(app, key)
+        try:
+            await asyncio.gather(*map(gemini.delete, names))
+        finally:
+            await gemini.close()
+
+
+async def _connect(app: App, key: str) -> "Gemini":
+    def connect() -> "Gemini":
+        from ymm4d.analysis.gemini import Gemini  # The SDK takes a second to load.
+
+        return Gemini(key, app.config.gemini)
+
+    return await asyncio.to_thread(connect)
+
+
+def _as_answer(response: "Response", span: Span) -> Answer | None:
+    if response.blocked:
+        return Answer(span=span, missing=f"Gemini blocked it ({response.blocked}).")
+    if response.truncated:
+        return Answer(span=span, missing=_TRUNCATED)
+    try:
+        return read_answer(response.text, span, response.model_version)
+    except ValueError:
+        return None

@@ -1,0 +1,67 @@
+"""Cuts, black and still stretches of a video, in parts that are measured independently. Everything here blocks."""
+
+import math
+import os
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from itertools import pairwise, takewhile
+from pathlib import Path
+from typing import NamedTuple, TypedDict
+
+from ymm4d.analysis.cuts import CONTEXT_SECONDS, Look, cut_times, looks_at
+from ymm4d.media.measure_picture import PictureMeter
+from ymm4d.media.probe import probe
+from ymm4d.media.scan import Scanner, keyframes_before
+
+_CORES = os.cpu_count() or 1
+# Decoders on separate parts wait for each other less than the threads of one do.
+WORKERS = min(_CORES, 4)
+_LONGEST_PART_SECONDS = 60
+_SHORTEST_PART_SECONDS = 10
+
+
+class Part(NamedTuple):
+    decode_from: float
+    start: float  # It reports the cuts from here up to `end`.
+    end: float
+
+
+class PictureFindings(TypedDict):
+    cuts: list[float]
+    # These reach into the neighbouring parts, and overlap theirs.
+    black: list[tuple[float, float]]
+    still: list[tuple[float, float]]
+    damaged: bool
+
+
+def picture_parts(path: str | Path, start: float, end: float) -> list[Part]:
+    """Each begins just after a keyframe, so that little is decoded twice."""
+    rounds = math.ceil((end - start) / _LONGEST_PART_SECONDS / WORKERS)
+    count = min(rounds * WORKERS, int((end - start) / _SHORTEST_PART_SECONDS)) if probe(path).has_display_times else 1
+    keyframes = keyframes_before(path, [start + (end - start) * index / count for index in range(1, count)])
+    inner = sorted({time for time in keyframes if start < time < end - 2 * CONTEXT_SECONDS})
+    edges = pairwise([start, *(time + CONTEXT_SECONDS for time in inner), end])
+    return [Part(time, *span) for time, span in zip([max(start - CONTEXT_SECONDS, 0), *inner], edges, strict=True)]
+
+
+def measure_part(path: str | Path, part: Part, tick: Callable[[], None], workers: int = WORKERS) -> PictureFindings:
+    """`workers` is how many parts are being measured at once."""
+    video = probe(path).video
+    assert video is not None
+    meter = PictureMeter(video.fps or 1)
+
+    def metered(looks: Iterable[Look]) -> Iterator[Look]:
+        for look in looks:
+            meter.add(look.glimpse.picture, look.time)
+            yield look
+
+    with closing(Scanner(path, max(1, _CORES // workers), tick)) as scanner:
+        glimpses = takewhile(lambda each: each.time < part.end + CONTEXT_SECONDS, scanner.skim(part.decode_from))
+        cuts = [time for time in cut_times(metered(looks_at(scanner, glimpses))) if part.start <= time < part.end]
+    found = meter.finish()
+    return {
+        "cuts": cuts,
+        "black": [(span.start, span.end) for span in found.black],
+        "still": [(span.start, span.end) for span in found.still],
+        "damaged": bool(scanner.damaged_packets) or found.seconds < part.end - CONTEXT_SECONDS,
+    }

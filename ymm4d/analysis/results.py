@@ -1,0 +1,175 @@
+"""Reading an analysis: its events at frames of the project, and what is known about them."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BaseModel, Field
+
+from ymm4d.analysis.answers import EventType
+from ymm4d.analysis.events import Event, Findings, Kind, shown_seconds
+from ymm4d.analysis.interview import NO_USAGE, UPLOADS_STEP, USAGE_STEP
+from ymm4d.analysis.placement import AtBaseFrame, Placement, ThroughClip, recording_of
+from ymm4d.analysis.subject import SUBJECT_STEP, Subject
+from ymm4d.app import App
+from ymm4d.errors import Ymm4dError, invalid_argument
+from ymm4d.jobs.job import Job
+from ymm4d.timeline.items import Item, Json
+from ymm4d.timeline.snapshot import Pin
+
+
+class EventFilter(BaseModel, frozen=True):
+    types: Annotated[list[EventType], Field(min_length=1)] | None = None
+    kinds: Annotated[list[Kind], Field(min_length=1)] | None = Field(
+        default=None, description="Who found it. By default all, or only gemini if it had an event_instruction."
+    )
+    min_importance: int = Field(default=1, ge=1, le=5)
+    event_ids: Annotated[list[Annotated[str, Field(max_length=64)]], Field(min_length=1, max_length=10_000)] | None = (
+        None
+    )
+
+
+@dataclass
+class Analysis:
+    """Its properties and methods block."""
+
+    steps: Mapping[str, Any]
+    clip: tuple[Item, int] | None = None  # With the project's rate. Without it, frames are as when the job began.
+
+    @cached_property
+    def findings(self) -> Findings:
+        return Findings(self.steps)
+
+    @cached_property
+    def subject(self) -> Subject:
+        return self.findings.subject
+
+    @cached_property
+    def placed(self) -> list[tuple[Event, tuple[int, int]]]:
+        subject = self.subject
+        clip = self.clip or (subject.item and (Item(subject.item, item_id=subject.item_id), int(subject.fps)))
+        placement: Placement = ThroughClip(*clip) if clip else AtBaseFrame(subject.base_frame, subject.fps)
+        return [(each, frames) for each in self.findings.events() if (frames := placement.frames(each.start, each.end))]
+
+    def events(self, chosen: EventFilter) -> list[Json]:
+        """As replies show them, in order of time."""
+        ids, question = set(chosen.event_ids or ()), self.subject.question
+        if unknown := ids - {event.id for event, _ in self.placed}:
+            raise invalid_argument(f"This analysis has no event {min(unknown)}. List them with get_info/events.")
+        kinds = chosen.kinds or (["gemini"] if question and question.instruction and not ids else None)
+        return [
+            _row(event, frames)
+            for event, frames in self.placed
+            if event.importance >= chosen.min_importance
+            and (not ids or event.id in ids)
+            and (not kinds or event.kind in kinds)
+            and (not chosen.types or event.type in chosen.types)
+        ]
+
+    def overview(self) -> Json:
+        subject, findings = self.subject, self.findings
+        item, fps = self.clip or (None, subject.fps)
+        overview: Json = {
+            "engine": "gemini" if subject.question else "local",
+            "gemini_used": subject.question is not None,
+            "fps_used": int(fps) if fps == int(fps) else fps,
+            "base_frame": item.frame if item else subject.base_frame,
+            "analysed": {"start_sec": round(subject.span.start, 4), "end_sec": round(subject.span.end, 4)},
+            "counts": dict(Counter(event.kind for event, _ in self.placed)),
+        }
+        if item or subject.item_id:
+            overview["item_id"] = item.id if item else subject.item_id
+        if subject.question:
+            answers = findings.answers
+            overview |= {
+                "model": subject.question.model,
+                "model_versions": sorted({each.model_version for each in answers if each.model_version}),
+                "chunks": {"total": len(subject.question.chunks), "done": findings.chunks_done},
+                "usage": self.steps.get(USAGE_STEP, NO_USAGE),
+                "unanswered": [
+                    {"start_sec": each.span.start, "end_sec": each.span.end, "reason": each.missing}
+                    for each in answers
+                    if each.missing
+                ],
+            }
+        return {**overview, "notes": self._notes()}
+
+    def summary(self) -> str:
+        if said := [each.summary for each in self.findings.answers if each.summary]:
+            return "\n".join(said)
+        counts = Counter(event.label.lower() for event, _ in self.placed)
+        found = ", ".join(f"{label}: {count}" for label, count in counts.items()) or "nothing found"
+        return f"{self.subject.span.seconds:.1f} s measured locally; {found}."
+
+    def _notes(self) -> list[str]:
+        notes = []
+        if self.findings.damaged:
+            notes.append("Some pictures are damaged or missing, so events near them may be wrong.")
+        if any(each.missing for each in self.findings.answers):
+            notes.append("Gemini gave no answer for the spans in `unanswered`; they have local events only.")
+        if discarded := sum(each.discarded for each in self.findings.answers):
+            notes.append(f"{discarded} of Gemini's events had impossible times, and were left out.")
+        if left := len(self.steps.get(UPLOADS_STEP, ())):
+            notes.append(f"{left} upload(s) may still be with Gemini, which removes them after 48 hours.")
+        return notes
+
+
+async def analysis_of(app: App, job_id: str, item_id: str | None = None, *, follow: bool = True) -> tuple[Job, Analysis]:
+    """Frames are those of `item_id`, which may be any clip of the analysed file, or else of the job's own clip as it
+    lies now. `follow=False` is for callers that need no frames."""
+    job = await app.jobs.get(job_id)
+    if job.kind != "analysis" or (job.result or {}).get("dry_run"):
+        raise invalid_argument(f"{job_id} is no analysis, or only a dry run. Give a job_id of ymm4_analyze_video.")
+    steps = await app.jobs.store.step_results(job_id)
+    if SUBJECT_STEP not in steps:
+        raise Ymm4dError(
+            "ANALYSIS_NOT_READY", f"{job_id} has no results yet. Wait for it with get_info/job.", retryable=True
+        )
+    own_id = steps[SUBJECT_STEP]["item_id"] if follow else None
+    if not (wanted := item_id or own_id):
+        return job, Analysis(steps)
+    snapshot = await app.snapshot()
+    if not item_id and job.subject and Pin(**job.subject).project_key != snapshot.pin.project_key:
+        raise Ymm4dError(
+            "PROJECT_NOT_OPEN",
+            f"{job_id} is about a clip of {job.subject['path']}. Open that project, or give the item_id of a clip of "
+            "the same file in this one.",
+        )
+    item, path = snapshot.item(wanted), Path(steps[SUBJECT_STEP]["path"])
+    if not await asyncio.to_thread(plays, item, path):
+        raise invalid_argument(f"Item {wanted} does not play {path}, which {job_id} analysed. Choose one that does.")
+    return job, Analysis(steps, (item, snapshot.video.fps))
+
+
+async def job_events(app: App, job_id: str, chosen: EventFilter, item_id: str | None = None) -> Sequence[Json]:
+    """The chosen events of a finished or partial analysis, each with its `frame` and `end_frame` in the project."""
+    _, analysis = await analysis_of(app, job_id, item_id)
+    return await asyncio.to_thread(analysis.events, chosen)
+
+
+def plays(item: Item, path: Path) -> bool:
+    """Blocks."""
+    return Path(recording_of(item)).resolve() == path.resolve()
+
+
+def _row(event: Event, frames: tuple[int, int]) -> Json:
+    row = {
+        "id": event.id,
+        "time_sec": shown_seconds(event.start),
+        "end_sec": shown_seconds(event.end),
+        "frame": frames[0],
+        "end_frame": frames[1],
+        "type": event.type,
+        "kind": event.kind,
+        "label": event.label,
+        "description": event.description,
+        "audio": event.audio,
+        "importance": event.importance,
+    }
+    if event.model_start is None:
+        return row
+    return {**row, "model_time_sec": round(event.model_start, 3), "snapped_to": event.snapped_to}

@@ -1,0 +1,49 @@
+"""Contact sheets of a file. Everything here blocks."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from PIL import Image
+
+from ymm4d.analysis.events import Findings
+from ymm4d.analysis.subject import Span, Subject
+from ymm4d.export.listening import PREVIEW_KIND
+from ymm4d.export.stills import REPLY_PICTURE_BYTES, jpeg_within, sheet_of, spread
+from ymm4d.export.upload_texts import clock
+from ymm4d.media.decode import VideoReader
+from ymm4d.media.encode import Tick
+from ymm4d.storage.cache import Cache
+from ymm4d.timeline.items import Json
+
+MOST_CELLS = 48
+_SECONDS_A_CELL = 10  # A long shot gets more cells, since a game can run for an hour without a cut.
+
+
+def shot_cells(findings: Findings) -> list[tuple[float, str]]:
+    """(time, caption) for the middle of each shot, or for an even choice of them."""
+    whole, black = findings.subject.span, set(findings.black)
+    edges = sorted({*whole, *findings.cuts, *(time for span in black for time in span)})
+    shots = [span for span in map(Span._make, pairwise(edges)) if span not in black] or [whole]
+    stride = max(_SECONDS_A_CELL, whole.seconds / MOST_CELLS)
+    cells = []
+    for number, shot in enumerate(shots, 1):
+        count = max(1, int(shot.seconds / stride))
+        times = (shot.start + shot.seconds * (index + 0.5) / count for index in range(count))
+        cells += [(time, f"shot {number} of {len(shots)}") for time in times]
+    return [cells[index] for index in spread(range(len(cells)), min(len(cells), MOST_CELLS))]
+
+
+def file_sheet(cache: Cache, subject: Subject, cells: Sequence[tuple[float, str]], tick: Tick) -> Json:
+    """A row for a reply's `images`."""
+    with VideoReader(subject.path) as reader:
+
+        def pictures_at(size: tuple[int, int]) -> Iterator[Image.Image]:
+            for time, _ in cells:
+                tick()
+                yield Image.fromarray(reader.frame_at(time).reformat(*size, "rgb24", interpolation="AREA").to_ndarray())
+
+        labels = [(f"{clock(int(time))} ({time:.2f} s)", caption) for time, caption in cells]
+        sheet = sheet_of((reader.facts.width, reader.facts.height), labels, pictures_at)
+    path = cache.store(PREVIEW_KIND, jpeg_within(sheet, REPLY_PICTURE_BYTES), ".jpg")
+    label = f"{len(cells)} pictures from {labels[0][0]} to {labels[-1][0]}"
+    return {"path": str(path), "label": label, "width": sheet.width, "height": sheet.height}

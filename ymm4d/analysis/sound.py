@@ -1,0 +1,65 @@
+"""Silences and loud onsets of a file's first sound track. Everything here blocks."""
+
+from pathlib import Path
+from typing import TypedDict
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+from ymm4d.media.decode import AudioReader
+from ymm4d.media.encode import Tick
+from ymm4d.media.measure_sound import SoundMeter
+
+_RATE = 48000
+_WINDOWS_A_SECOND = 100
+_BLOCK_SECONDS = 5
+_LEAD, _ATTACK, _SPACING = 30, 4, 50  # In windows: what an onset is held against, its own length, and to the next.
+_RISE_DB, _LOUD_DB, _AUDIBLE_DB = 12, -30, -50
+
+
+class SoundFindings(TypedDict):
+    silent: list[tuple[float, float]]
+    faint: list[tuple[float, float]]
+    onsets: list[tuple[float, float]]  # Time, and decibels above the recording's usual level.
+
+
+def measure_track(path: str | Path, start: float, end: float, tick: Tick) -> SoundFindings:
+    meter, window = SoundMeter(_RATE), _RATE // _WINDOWS_A_SECOND
+    first, last, powers = round(start * _RATE), round(end * _RATE), [np.zeros(0, np.float32)]
+    with AudioReader(path, _RATE) as reader:
+        for position in range(first, last, _BLOCK_SECONDS * _RATE):
+            tick()
+            block = reader.read(position, min(_BLOCK_SECONDS * _RATE, last - position))
+            meter.add(block)
+            whole = np.nan_to_num(block[: len(block) // window * window], posinf=0, neginf=0)
+            powers.append(np.square(whole).reshape(-1, 2 * window).mean(axis=1))
+    found = meter.finish()
+
+    def in_seconds(spans: list[tuple[int, int]]) -> list[tuple[float, float]]:
+        return [((first + begin) / _RATE, (first + stop) / _RATE) for begin, stop in spans]
+
+    onsets = [(start + index / _WINDOWS_A_SECOND, level) for index, level in _onsets(np.concatenate(powers))]
+    return {"silent": in_seconds(found.silent), "faint": in_seconds(found.faint), "onsets": onsets}
+
+
+def _onsets(powers: NDArray[np.float32]) -> list[tuple[int, float]]:
+    levels = _decibels(powers)
+    if len(powers) <= _LEAD + _ATTACK or levels.max() < _LOUD_DB:
+        return []
+    usual = float(np.median(levels[levels > _AUDIBLE_DB]))
+    # The start of the recording is no onset, so it is taken to have been that loud before.
+    padded = np.concatenate((np.full(_LEAD, powers[:_LEAD].mean()), powers))
+    before = _decibels(sliding_window_view(padded, _LEAD).mean(axis=1))[:-_ATTACK]
+    attack = _decibels(sliding_window_view(powers, _ATTACK).mean(axis=1))
+    own = levels[: len(attack)]
+    begins = (attack >= np.maximum(before + _RISE_DB, _LOUD_DB)) & (own >= np.maximum(attack - _RISE_DB, before + 6))
+    onsets: list[tuple[int, float]] = []
+    for index in np.flatnonzero(begins).tolist():
+        if not onsets or index >= onsets[-1][0] + _SPACING:
+            onsets.append((index, round(float(attack[index : index + _LEAD].max()) - usual, 1)))
+    return onsets
+
+
+def _decibels(powers: NDArray[np.float32]) -> NDArray[np.float32]:
+    return np.asarray(10 * np.log10(np.maximum(powers, 1e-10)), np.float32)

@@ -2,14 +2,13 @@
 
 import asyncio
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
 from ymm4d.actions.catalogue import job
-from ymm4d.actions.inputs import AbsolutePath, Frame, Input, Length, PagedInput
+from ymm4d.actions.inputs import AbsolutePath, Frame, Input, Length
 from ymm4d.actions.replies import PAGE_CHARACTERS, characters, leading
 from ymm4d.actions.targets import ItemId
 from ymm4d.analysis import stored
@@ -220,7 +219,10 @@ async def _preview_subject(app: App, job: JobContext, request: AnalysisInput, ge
     rendered, span = await export_segmented(session, order, overwrite=True), Span(0, len(frames) / fps)
     has_audio = request.record_audio and not rendered["silent"]
     clip = {"outputDir": str(path.parent), "videoFile": str(path), "frameCount": len(frames), "hasAudio": has_audio}
-    clip |= {"audioFile": str(path) if has_audio else None, **{key: rendered[key] for key in ("renderer", "not_rendered")}}
+    clip |= {
+        "audioFile": str(path) if has_audio else None,
+        **{key: rendered[key] for key in ("renderer", "not_rendered")},
+    }
     return Subject(
         path=path,
         identity=await job.in_thread(file_identity, path),

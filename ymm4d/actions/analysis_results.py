@@ -98,7 +98,7 @@ async def cut_list(app: App, request: CutListInput) -> Json:
 
     def make() -> Json:
         subject, spans = analysis.subject, _kept(analysis, request)
-        shared = {"type": "video" if subject.picture else "audio", "source": str(subject.path)}
+        shared: Json = {"type": "video" if subject.picture else "audio", "source": str(subject.path)}
         shared |= {} if request.layer is None else {"layer": request.layer}
         clips = [
             {"id": f"cut{number}", **shared, "source_start": span.start, "source_end": span.end}
@@ -107,7 +107,8 @@ async def cut_list(app: App, request: CutListInput) -> Json:
         paged = page("items", clips, request)
         if not (items := paged.pop("items")):
             raise Ymm4dError("CUT_LIST_EMPTY", f"That leaves {len(clips)} stretches to keep. Choose more, or offset 0.")
-        end = start + sum(media_length(PlanItem(**each), Fraction(each["source_end"]), fps) for each in items)
+        lengths = (media_length(PlanItem(**each), Fraction(str(each["source_end"])), fps) for each in items)
+        end = start + round(sum(lengths))
         following = {**request.model_dump(exclude_defaults=True), "offset": paged["next_offset"], "start_frame": end}
         return {
             **_state(found),

@@ -83,7 +83,9 @@ def read_answer(text: str, span: Span, model_version: str | None) -> Answer:
         if start is not None and start <= span.seconds + _SLACK_SECONDS:
             times = [min(span.start + each, span.end) for each in (start, max(start, end or 0))]
             words = said.model_dump(include={"type", "label", "description", "audio"})
-            sightings.append(Sighting(start=times[0], end=times[1], importance=min(max(said.importance, 1), 5), **words))
+            sightings.append(
+                Sighting(start=times[0], end=times[1], importance=min(max(said.importance, 1), 5), **words)
+            )
     discarded = len(reply.events) - len(sightings)
     if discarded > len(sightings):
         raise ValueError("most of its times lie outside the clip")

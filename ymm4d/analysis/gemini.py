@@ -83,7 +83,7 @@ class Gemini:
                 reason = file.error.message if file.error else None
                 raise UploadLost(self._without_key(reason or "the service could not process the clip"))
             await asyncio.sleep(min(0.05 + waited / 2, 5))
-            file = await self._patiently(lambda: files.get(name=name), about_file=True)
+            file = await self._patiently(lambda: files.get(name=name))
         return file
 
     async def ask(self, model: str, file: types.File, pictures_per_second: int | None, prompt: str) -> Response:
@@ -100,7 +100,7 @@ class Gemini:
         )
         models = self._client.aio.models
         response = await self._patiently(
-            lambda: models.generate_content(model=model, contents=contents, config=config), about_file=True, model=model
+            lambda: models.generate_content(model=model, contents=contents, config=config), model
         )
         end = response.candidates[0].finish_reason if response.candidates else None
         refusal = response.prompt_feedback.block_reason if response.prompt_feedback else None
@@ -121,14 +121,12 @@ class Gemini:
             async with asyncio.timeout(_DELETE_SECONDS):
                 await self._client.aio.files.delete(name=name)
         except errors.APIError as error:
-            return _is_about_a_file(error)
+            return error.code in (403, 404) and not _is_about_the_key(error)  # Both mean that there is no such file.
         except _TRANSPORT_ERRORS:
             return False
         return True
 
-    async def _patiently(
-        self, request: Callable[[], Awaitable[Value]], *, about_file: bool = False, model: str | None = None
-    ) -> Value:
+    async def _patiently(self, request: Callable[[], Awaitable[Value]], model: str | None = None) -> Value:
         for attempt in range(ATTEMPTS):
             while (quiet := self._quiet_until - time.monotonic()) > 0:
                 await asyncio.sleep(quiet)
@@ -137,7 +135,7 @@ class Gemini:
             except errors.APIError as error:
                 said, asked = self._without_key(f"{error.code} {error.message}")[:400], _asked_wait(error)
                 if error.code not in (408, 429) and error.code < 500:
-                    raise _refusal(error, said, about_file, model) from None
+                    raise _refusal(error, said, model) from None
                 if error.code == 429 and "PerDay" in str(_details(error, "QuotaFailure")):
                     raise Interruption(
                         "GEMINI_QUOTA_EXHAUSTED",
@@ -163,11 +161,12 @@ class Gemini:
         return text.replace(self._key, "[the key]")
 
 
-def _refusal(error: errors.APIError, said: str, about_file: bool, model: str | None) -> Exception:
+def _refusal(error: errors.APIError, said: str, model: str | None) -> Exception:
     if _is_about_the_key(error):
         return _bad_key(said)
-    if error.code == 409 or (about_file and _is_about_a_file(error) and (model is None or "file" in said.lower())):
-        return UploadLost(said)  # 409: an upload landed although its reply did not.
+    # 409: an upload landed although its reply did not.
+    if "the file" in said.lower() or (model is None and error.code in (404, 409, 410)):
+        return UploadLost(said)
     if error.code == 404 and model:
         return Ymm4dError(
             "GEMINI_MODEL_NOT_FOUND",
@@ -191,11 +190,6 @@ def _bad_key(reason: str) -> Ymm4dError:
 
 def _is_about_the_key(error: errors.APIError) -> bool:
     return error.code == 401 or "API_KEY" in str(_details(error, "ErrorInfo")) or "API key" in (error.message or "")
-
-
-def _is_about_a_file(error: errors.APIError) -> bool:
-    """For a file that does not exist, the service answers 403 as well as 404."""
-    return error.code in (403, 404) and not _is_about_the_key(error)
 
 
 def _details(error: errors.APIError, kind: str) -> list[dict[str, Any]]:

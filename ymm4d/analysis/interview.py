@@ -63,12 +63,16 @@ class Interview:
         self._content = await job.in_thread(stored.content_hash, self._app.cache, self._subject, ticker(job))
         async with self._resources:
             await self._delete_leftovers()
-            await for_each([name for name in names if name not in job.steps], answer, self._app.config.gemini.max_parallel)
+            await for_each(
+                [name for name in names if name not in job.steps], answer, self._app.config.gemini.max_parallel
+            )
             await self._delete_leftovers()
 
     async def _answers(self, span: Span, halvings: int) -> list[Answer]:
         """A span whose answer is cut off is asked about again in halves."""
-        known = await self._job.in_thread(stored.recall, self._app.cache, answer_key(self._content, self._subject, span))
+        known = await self._job.in_thread(
+            stored.recall, self._app.cache, answer_key(self._content, self._subject, span)
+        )
         answer = Answer.model_validate(known) if known else await self._ask(span)
         if answer.missing != _TRUNCATED or not halvings:
             return [answer]

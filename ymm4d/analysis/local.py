@@ -15,7 +15,9 @@ from ymm4d.storage.cache import Cache
 PICTURE_STEP, SOUND_STEP = "picture ", "sound"
 
 
-async def measure_locally(cache: Cache, job: JobContext, subject: Subject, on_progress: Callable[[float], None]) -> None:
+async def measure_locally(
+    cache: Cache, job: JobContext, subject: Subject, on_progress: Callable[[float], None]
+) -> None:
     """Journals a step for the sound, and one for each part of the picture."""
     tick, path = ticker(job), subject.path
     parts = [Part(*each) for each in await job.step("parts", partial(job.in_thread, _parts, subject))]

@@ -22,7 +22,7 @@ from ymm4d.timeline.items import Item, Json
 from ymm4d.timeline.snapshot import Pin
 
 
-class EventFilter(BaseModel, frozen=True):
+class EventFilter(BaseModel):
     types: Annotated[list[EventType], Field(min_length=1)] | None = None
     kinds: Annotated[list[Kind], Field(min_length=1)] | None = Field(
         default=None, description="Who found it. By default all, or only gemini if it had an event_instruction."
@@ -118,7 +118,9 @@ class Analysis:
         return notes
 
 
-async def analysis_of(app: App, job_id: str, item_id: str | None = None, *, follow: bool = True) -> tuple[Job, Analysis]:
+async def analysis_of(
+    app: App, job_id: str, item_id: str | None = None, *, follow: bool = True
+) -> tuple[Job, Analysis]:
     """Frames are those of `item_id`, which may be any clip of the analysed file, or else of the job's own clip as it
     lies now. `follow=False` is for callers that need no frames."""
     job = await app.jobs.get(job_id)

@@ -197,9 +197,7 @@ async def _project_fps(app: App) -> float:
     except Ymm4dError as error:
         if error.code in ("NO_TIMELINE", "YMM4_NOT_RUNNING"):
             return _DEFAULT_FPS
-        raise Ymm4dError(
-            "PROJECT_FPS_UNAVAILABLE", f"{error.message} Or give `fps`, which needs no editor.", retryable=True
-        ) from None
+        raise Ymm4dError(error.code, f"{error.message} Or give `fps`, which needs no editor.", retryable=True) from None
 
 
 async def _preview_range(session: Session, request: AnalysisInput) -> tuple[range, int, int]:

@@ -5,12 +5,14 @@ Only where a step between skimmed frames might hide one are the skipped frames d
 """
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from typing import NamedTuple, TypeVar
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from ymm4d.media.scan import GLIMPSE_SIZE, Glimpse, Scanner
@@ -20,10 +22,11 @@ CONTEXT_SECONDS = 1.0  # Of footage on each side of a cut, for judging it as in 
 _COLUMNS, _ROWS = 32, 18
 _NEIGHBOURS = 8  # Steps on each side. With fewer, footage that repeats each picture four times would be all cuts.
 _SKIMMED_NEIGHBOURS = 3
-_WORTH_A_LOOK = 0.55
+_WORTH_A_LOOK = 0.5
 _LEAST_STEP = 6.0  # In levels of 255, summed over brightness and the two colour planes, as are the next two.
 _LAYOUT_FLOOR, _TONES_FLOOR = 9.0, 6.0
 _LAYOUT_RATIO, _TONES_RATIO = 2.0, 3.5
+_PAN_CELLS = 3
 _FLASH_SECONDS, _GLITCH_SECONDS = 0.5, 0.11  # How long a brighter picture, and any other, may interrupt a shot.
 _FLASH_REMAINS = 0.2
 _MOST_FLASH_FRAMES = 64
@@ -35,9 +38,6 @@ Value = TypeVar("Value")
 class Step(NamedTuple):
     layout: float  # How much each place changed.
     tones: float  # How much the set of colours changed, wherever they are. Movement hardly alters it.
-
-
-_NO_STEP = Step(0, 0)
 
 
 class Look:
@@ -56,12 +56,23 @@ class Look:
         layout, tones = np.abs(self._cells - other._cells).sum(), np.abs(self._tones - other._tones).sum()
         return Step(float(layout) / (_ROWS * _COLUMNS), float(tones) / (_ROWS * _COLUMNS))
 
+    def unexplained_by_pan(self, other: "Look") -> float:
+        """The change of layout that is left when one picture is slid to where it fits the other best."""
+        mine, theirs = (each._cells.reshape(3, _ROWS, _COLUMNS) for each in (self, other))
+        middle = mine[:, _PAN_CELLS:-_PAN_CELLS, _PAN_CELLS:-_PAN_CELLS]
+        return float(np.abs(sliding_window_view(theirs, middle.shape) - middle).sum(axis=(3, 4, 5)).min() / middle[0].size)
+
 
 @dataclass
 class _Moment:
     look: Look
-    step: Step  # From the frame before.
+    previous: Look
+    step: Step
     doubtful: bool = False
+
+    @cached_property
+    def beyond_pan(self) -> float:
+        return self.look.unexplained_by_pan(self.previous)
 
 
 def looks_at(scanner: Scanner, glimpses: Iterable[Glimpse]) -> Iterator[Look]:
@@ -90,7 +101,7 @@ def _cell_means(plane: NDArray[np.generic], rows: int) -> NDArray[np.float32]:
 def _moments(looks: Iterable[Look]) -> Iterator[_Moment]:
     last = None
     for look in looks:
-        yield _Moment(look, look.step_from(last) if last else _NO_STEP)
+        yield _Moment(look, last or look, look.step_from(last or look))
         last = look
 
 
@@ -111,13 +122,17 @@ def _prominence(before: Sequence[_Moment], moment: _Moment, after: Sequence[_Mom
     if step.layout < _LEAST_STEP:
         return 0
 
-    def usual(measure: int) -> float:
+    def usual(measure: Callable[[_Moment], float]) -> float:
         # The second largest, because the largest may be the next cut.
-        return max(sorted([0, 0, *(each.step[measure] for each in side)])[-2] for side in (before, after))
+        return max(sorted([0, 0, *map(measure, side)])[-2] for side in (before, after))
 
-    layout, tones = usual(0), usual(1)
+    layout, tones = usual(lambda each: each.step.layout), usual(lambda each: each.step.tones)
     by_tones = step.tones / (_TONES_FLOOR + _TONES_RATIO * tones) if step.layout > layout else 0
-    return max(step.layout / (_LAYOUT_FLOOR + _LAYOUT_RATIO * layout), by_tones)
+    plain = max(step.layout / (_LAYOUT_FLOOR + _LAYOUT_RATIO * layout), by_tones)
+    if not _WORTH_A_LOOK <= plain < 1:
+        return plain
+    # A fast pan beside a cut changes nearly as much as the cut does.
+    return max(plain, moment.beyond_pan / (_LAYOUT_FLOOR + _LAYOUT_RATIO * usual(lambda each: each.beyond_pan)))
 
 
 def _with_doubts(skimmed: Iterable[_Moment]) -> Iterator[_Moment]:

@@ -15,7 +15,7 @@ def recording(tmp_path_factory):
         if 200 <= number < 215:
             return shown * 0
         shown[54:] = (20, 60, 20) if number < 43 else (230, 200, 240) if number < 126 else (160, 20, 20)
-        shown[:22] = shown[32:] = shown[-1, 0]  # What is left of the number is too small to count as a cut.
+        shown[:25] = shown[29:] = shown[-1, 0]  # What is left of the number is too small to count as a cut.
         return shown
 
     sound = tone(26, level=0.04, sample_rate=16000)

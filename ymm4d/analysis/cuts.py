@@ -60,7 +60,9 @@ class Look:
         """The change of layout that is left when one picture is slid to where it fits the other best."""
         mine, theirs = (each._cells.reshape(3, _ROWS, _COLUMNS) for each in (self, other))
         middle = mine[:, _PAN_CELLS:-_PAN_CELLS, _PAN_CELLS:-_PAN_CELLS]
-        return float(np.abs(sliding_window_view(theirs, middle.shape) - middle).sum(axis=(3, 4, 5)).min() / middle[0].size)
+        return float(
+            np.abs(sliding_window_view(theirs, middle.shape) - middle).sum(axis=(3, 4, 5)).min() / middle[0].size
+        )
 
 
 @dataclass

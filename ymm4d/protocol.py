@@ -14,6 +14,7 @@ HOST = "127.0.0.1"
 HELLO_PATH = "/v1/hello"
 CALL_PATH = "/v1/call"
 STOP_PATH = "/v1/stop"
+LINK_PATH = "/v1/dashboard-link"
 # A client that accepts this gets `{"job": ...}` lines while it waits, then one `{"reply": ...}` line.
 LINES_TYPE = "application/x-ndjson"
 MAX_REQUEST_BYTES = 8 * 2**20

@@ -18,6 +18,7 @@ from aiohttp import web
 from ymm4d import __version__, launch, protocol
 from ymm4d.config import load_config
 from ymm4d.daemon.api import Api
+from ymm4d.daemon.dashboard import Dashboard
 from ymm4d.daemon.guard import guard
 from ymm4d.files import written_aside
 from ymm4d.home import Home
@@ -40,10 +41,9 @@ def serve(home: Home, started_by: str) -> None:
         uvloop.run(_serve(home, started_by))
 
 
-def build_application(api: Api, token: str) -> web.Application:
-    """Further routes, such as the dashboard's, are added here, and stand behind the same guard."""
+def build_application(api: Api, dashboard: Dashboard, token: str) -> web.Application:
     application = web.Application(middlewares=[guard(token)], client_max_size=protocol.MAX_REQUEST_BYTES)
-    application.add_routes(api.routes())
+    application.add_routes([*api.routes(), *dashboard.routes()])
     return application
 
 
@@ -60,13 +60,12 @@ async def _serve(home: Home, started_by: str) -> None:
         service.app.jobs.listeners.append(_log_job)
         stack.push_async_callback(service.stop)
 
-        api = Api(service, token, stopping)
-        runner = web.AppRunner(build_application(api, token), access_log=None, shutdown_timeout=0.1)
+        api, dashboard = Api(service, token, stopping), Dashboard(service)
+        runner = web.AppRunner(build_application(api, dashboard, token), access_log=None, shutdown_timeout=0.1)
         await runner.setup()
         stack.push_async_callback(api.drop_calls)
         stack.push_async_callback(runner.cleanup)
-        await web.TCPSite(runner, protocol.HOST, 0, backlog=512).start()
-        port = runner.addresses[0][1]
+        port = await dashboard.listen(runner)
         _publish(home, port, token, started_by)
         log.info(
             "ymm4d %s serves %s on port %d (pid %d, started by: %s)",
@@ -79,7 +78,7 @@ async def _serve(home: Home, started_by: str) -> None:
         gc.freeze()  # Full collections then skip the libraries' objects, and pause replies far less.
         if started_by == launch.CONFINED:
             log.warning("This daemon ends with the program that started it, and when idle. Run `ymm4d setup`.")
-            stack.callback(asyncio.create_task(_stop_when_idle(api, service, stopping)).cancel)
+            stack.callback(asyncio.create_task(_stop_when_idle(api, dashboard, service, stopping)).cancel)
         await stopping.wait()
         _limit_stop()
     log.info("Stopped")
@@ -107,9 +106,9 @@ def _log_job(job: Job) -> None:
         log.info("%s (%s) %s in %s", job.id, job.kind, job.status.value, job.subject["path"])
 
 
-async def _stop_when_idle(api: Api, service: Service, stopping: asyncio.Event) -> None:
+async def _stop_when_idle(api: Api, dashboard: Dashboard, service: Service, stopping: asyncio.Event) -> None:
     seen = -1
-    while seen != api.calls_begun or service.app.jobs.unfinished:
+    while seen != api.calls_begun or service.app.jobs.unfinished or dashboard.open_pages:
         seen = api.calls_begun
         await asyncio.sleep(CONFINED_IDLE_SECONDS)
     stopping.set()

@@ -8,7 +8,7 @@ from tests.support.processes import wait_for
 
 async def test_a_kill_at_chunk_7_of_10_repeats_only_what_was_in_flight(gemini, daemon, home, recording):
     home.config.write_text(gemini.config(chunk_seconds=3.5, overlap_seconds=1, max_parallel=2), encoding="utf-8")
-    gemini.script = [event(1), event(24)]
+    gemini.script = [event(9), event(24)]
     gemini.faults["generate"] += [None] * 6 + ["hold"] * 2
     asked = {"source": "file", "video_path": recording}
 

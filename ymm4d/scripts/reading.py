@@ -17,6 +17,7 @@ MAX_BYTES = 8 * 2**20
 _ENCODINGS = ["utf_8", "utf_16", "cp932"]
 _LINE_BREAK = re.compile("\r*\n|[\r\v\f\x85\u2028\u2029]")
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1f]")
+_CODE_FENCE = re.compile(r"^```\w* *$", re.MULTILINE)  # Around a script that was copied from a chat.
 _WORKBOOKS = (".xlsx", ".xlsm")
 
 
@@ -56,7 +57,7 @@ def _read_text(text: str, suffix: str, script: Script) -> None:
     if control := _CONTROL.search(text):
         number = text.count("\n", 0, control.start()) + 1
         raise refusal(number, "has a control character, so this may not be a text file. Save it as UTF-8 or .xlsx.")
-    lines = text.split("\n")
+    lines = _CODE_FENCE.sub("", text).split("\n")
     if suffix in (".srt", ".sub", ".vtt") or any(TIMES.match(line) for line in lines[:5]):
         read_subtitles(lines, script)
     elif delimiter := delimiter_of(lines, is_table=suffix in (".csv", ".tsv"), is_name=script.is_name):

@@ -69,3 +69,10 @@ def _dressed(plain: Item, item: PlanItem, materials: Materials, speech: Coverage
 
 def _covered(speech: Coverage, item: Item) -> list[Span]:
     return Coverage(speech.holes(item.frame, item.end)).holes(item.frame, item.end)
+
+
+def fields_set(blank: Json, built: Json) -> Json:
+    """What `build` changed, the place apart."""
+    if built | {name: blank.get(name) for name in PLACE_FIELDS} == blank:  # Most lines, and quick to tell.
+        return {}
+    return {name: value for name, value in built.items() if name not in PLACE_FIELDS and value != blank.get(name)}

@@ -127,7 +127,7 @@ class PlanItem(ItemSettings):
 
     @property
     def is_line(self) -> bool:
-        return self.item_type == VOICE
+        return self.type in ("dialogue", "voice")
 
     @property
     def is_attached(self) -> bool:
@@ -144,7 +144,7 @@ class PlanItem(ItemSettings):
     @property
     def slot(self) -> str:
         """What it is stored under. An id that changes its type names another item."""
-        return f"{self.item_type}/{self.id}"
+        return f"{ITEM_TYPES[self.type]}/{self.id}"
 
 
 class Scene(PlanPart):

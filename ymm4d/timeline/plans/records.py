@@ -125,7 +125,7 @@ def blank_of(item: Item) -> Json:
     emptied: Json = {"Frame": 0, "Layer": 0, "Length": 1, "Remark": "", "Text": "", "FilePath": None}
     if item.type == "VoiceItem":
         emptied |= dict.fromkeys(SOUND_FIELDS[1:])
-    return {name: emptied.get(name, value) for name, value in item.data.items()}
+    return item.data | {name: value for name, value in emptied.items() if name in item.data}
 
 
 def _packed(record: Record) -> Json:

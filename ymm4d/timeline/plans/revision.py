@@ -6,12 +6,12 @@ from fractions import Fraction
 from ymm4d.timeline.changes import Change
 from ymm4d.timeline.items import Item, Json
 from ymm4d.timeline.plans.binding import Binding, content_conflict, unbroken
-from ymm4d.timeline.plans.building import build, media_length
+from ymm4d.timeline.plans.building import build, fields_set, media_length
 from ymm4d.timeline.plans.materials import Materials
 from ymm4d.timeline.plans.merging import Policy, merge_fields, merged_item
 from ymm4d.timeline.plans.model import VOICE, Plan, PlanItem
 from ymm4d.timeline.plans.placing import Placing
-from ymm4d.timeline.plans.records import PLACE_FIELDS, Past, Placement, Record, place_of
+from ymm4d.timeline.plans.records import Past, Placement, Record, place_of
 from ymm4d.timeline.plans.sounds import SoundChoice, choose_sound, remembered, with_voice
 from ymm4d.timeline.plans.steps import Step, overlap_issues, range_issues
 from ymm4d.timeline.plans.timing import Timing, lay_out
@@ -163,11 +163,7 @@ class _Reviser:
             subtitled=item.id in self._subtitled,
             text_now=record.fields.get("Text") if record and record.origin else None,
         )
-        fields = {
-            name: value
-            for name, value in wanted.items()
-            if value is not (plain := blank.get(name)) and name not in PLACE_FIELDS and value != plain
-        }
+        fields = fields_set(blank, wanted)
         tag, sound_fields = binding.tag_for(item), choice.fields if choice else {}
         base = binding.as_written(item.slot) if record else {}
         if current and record:

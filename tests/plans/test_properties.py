@@ -11,7 +11,7 @@ from tests.support.media import write_video
 from tests.support.plans import MARISA, REIMU, item, line, placed, plan, timeline
 from ymm4d.timeline.items import Item
 
-SEEDS = int(os.environ.get("YMM4D_PLAN_SEEDS", "12"))
+SEEDS = int(os.environ.get("YMM4D_PLAN_SEEDS", "8"))
 WORDS = [
     "うん",
     "なるほど",

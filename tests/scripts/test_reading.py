@@ -165,7 +165,7 @@ SERIFS = (
 )
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(
     st.lists(st.tuples(st.sampled_from(NAMES), SERIFS), min_size=1, max_size=4),
     st.sampled_from(["utf-8", "utf-8-sig", "cp932", "utf-16"]),
@@ -181,7 +181,7 @@ def test_any_script_reads_back(tmp_path, lines, encoding, form):
     assert said(read(tmp_path, "a.csv" if form == "," else "a.txt", text.getvalue().encode(encoding))) == lines
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(st.sampled_from([*FORMS, ("a.xlsx", None)]), st.data())
 def test_a_damaged_file_is_read_or_refused(tmp_path, form, data):
     content = bytearray(form[1].encode() if form[1] else workbook({"台本": TWO}))

@@ -54,6 +54,15 @@ def check_destination(path: Path, *, overwrite: bool) -> None:
         raise Ymm4dError("FILE_EXISTS", f"{path} exists. Choose another name, or use overwrite:true where offered.")
 
 
+def file_stamp(path: Path) -> list[int] | None:
+    """A JSON value that differs once the file has been written. None if there is no file."""
+    try:
+        status = path.stat()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    return [status.st_mtime_ns, status.st_size]
+
+
 def sidecar_path(project: Path) -> Path:
     """The file beside a project that holds its markers."""
     return project.with_suffix(".ymm4d.json")

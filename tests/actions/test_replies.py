@@ -1,3 +1,4 @@
+import errno
 import json
 
 from hypothesis import given
@@ -74,3 +75,15 @@ async def test_arguments_sent_as_strings_are_decoded_and_misspelt_ones_named(cal
     assert "get_info/status" in (await call.fails("INVALID_ARGUMENT", "get_info/stats"))["error"]
     for wrong in ({"fps": True}, {"fps": 29.97}, {"path": "a.ymmp"}, {"path": "/\ud800.ymmp"}):
         await call.fails("INVALID_ARGUMENT", "control/new", **{"path": quoted, **wrong})
+
+
+async def test_a_long_reply_is_still_given_when_its_rest_cannot_be_stored(service, call, project, monkeypatch):
+    def full(*_arguments):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(service.app.cache, "store", full)
+    lines = [{"character": "ゆっくり霊夢", "text": "あ" * 100}] * 200
+    job = await call("add_script", lines=lines)
+
+    reply = await service.call(Call(*as_tool_call("get_info/job", job_id=job["job_id"])))
+    assert (reply["status"], reply["truncated"]["reply_id"]) == ("completed", None)

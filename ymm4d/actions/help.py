@@ -10,7 +10,7 @@ from ymm4d.actions.catalogue import GENERATED, read, tool_call
 from ymm4d.actions.inputs import Input, nearest
 from ymm4d.actions.replies import MAX_REPLY_CHARACTERS, PAGE_CHARACTERS, characters, follow, leading, shorten
 from ymm4d.app import App
-from ymm4d.errors import Ymm4dError, invalid_argument
+from ymm4d.errors import Ymm4dError, explain, invalid_argument
 from ymm4d.timeline.items import Json
 
 _REPLIES = "replies"
@@ -74,6 +74,9 @@ def fit(app: App, reply: Json) -> Json:
         return reply
     cuts: list[Json] = []
     shortened: Json = shorten(reply, PAGE_CHARACTERS, "", cuts)
-    stored = app.cache.store(_REPLIES, orjson.dumps(reply))
-    advice = "Read on with get_info/more (reply_id, field, offset)."
-    return {**shortened, "truncated": {"reply_id": stored.name, "fields": leading(cuts, 2500), "advice": advice}}
+    try:
+        reply_id = app.cache.store(_REPLIES, orjson.dumps(reply)).name
+        advice = "Read on with get_info/more (reply_id, field, offset)."
+    except OSError as error:  # The call has had its effect, and must not look failed.
+        reply_id, advice = None, f"The rest could not be stored. {explain(error).message}"
+    return {**shortened, "truncated": {"reply_id": reply_id, "fields": leading(cuts, 2500), "advice": advice}}

@@ -16,7 +16,7 @@ from ymm4d.config import EditorName
 from ymm4d.editors.port import Editor, ProjectState
 from ymm4d.errors import Ymm4dError, explain, invalid_argument
 from ymm4d.faults import fault_point
-from ymm4d.files import back_up, check_destination, sidecar_path, written_aside
+from ymm4d.files import back_up, check_destination, file_stamp, sidecar_path, written_aside
 from ymm4d.jobs.context import JobContext
 from ymm4d.projects.session import Session
 from ymm4d.timeline.items import Json
@@ -152,7 +152,7 @@ async def save_as(session: Session, request: SaveAsInput) -> Json:
     """Save under another name and go on there. Plans, markers and waiting jobs follow."""
     app, context, path = session.app, session.job, request.path
     state = await session.editor.status()
-    stamp = await asyncio.to_thread(_stamp, path)
+    stamp = await asyncio.to_thread(file_stamp, path)
     saved_already = (
         "backup" in context.steps
         and context.steps["backup"]["stamp"] != stamp
@@ -176,14 +176,6 @@ async def save_as(session: Session, request: SaveAsInput) -> Json:
         )
     await _follow(app, session.pin, state)
     return {**describe_project(state), "path": str(path), "backup_path": context.steps["backup"]["path"]}
-
-
-def _stamp(path: Path) -> list[int] | None:
-    """Differs once the file has been written."""
-    if not path.exists():
-        return None
-    status = path.stat()
-    return [status.st_mtime_ns, status.st_size]
 
 
 async def _follow(app: App, saved: Pin, state: ProjectState) -> None:

@@ -137,7 +137,7 @@ async def test_characters_come_from_project_then_cast_then_config(editor, path, 
     first = await add_voice(editor, "やあ", "霊夢")
     assert (first.data["X"], first.data["Y"]) == (own["Y"], own["X"])
     assert first.length == round((2 * 0.134 + 1.0) * 30)
-    assert (await add_voice(editor, "やあ", "ずんだもん", Layer=1)).data["Hatsuon"] == "ヤア"
+    assert (await add_voice(editor, "やあ", "ずんだもん", Layer=1)).data["Hatsuon"] == "ヤア'"
     await add_voice(editor, "やあ", REIMU, Layer=2)
     assert json.loads(await saved(editor, path))["Characters"] == [own, cast[1]]
 

@@ -1,6 +1,7 @@
 import errno
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -9,6 +10,7 @@ import pytest
 
 from tests.editors.file.projects import saved
 from tests.support.editors import SMALL, add, commit, make
+from ymm4d.editors.file.edit_log import EditLog
 from ymm4d.editors.port import CommitRefused
 from ymm4d.errors import Ymm4dError
 from ymm4d.timeline.changes import Change, update
@@ -192,3 +194,54 @@ async def test_saving_keeps_a_link_and_the_permissions(editor, path):
 def test_importing_the_editor_loads_no_media_library():
     check = "import sys, ymm4d.editors.file.editor; print({'av', 'numpy', 'PIL', 'pyopenjtalk'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", check]).strip() == b"set()"
+
+
+async def test_a_read_only_file_is_not_replaced_though_its_folder_allows_that(editor, path):
+    # Root writes anywhere, unless it gives that right up.
+    is_root = sys.platform != "win32" and os.geteuid() == 0
+    if is_root and not shutil.which("setpriv"):
+        pytest.skip("root needs setpriv to be bound by permissions")
+    bound = ["setpriv", "--bounding-set=-dac_override"] if is_root else []
+    path.chmod(0o444)
+    refused = subprocess.run(
+        [*bound, sys.executable, "-c", EDIT_AND_SAVE, path.with_name("home"), path],
+        cwd=Path(__file__).parents[3],
+        capture_output=True,
+    )
+    assert b"Ymm4dError: The file is read-only" in refused.stderr
+    assert (texts_in(path), list(path.parent.glob(".ymm4d-*"))) == ([], [])
+
+
+async def test_a_save_that_could_not_be_logged_is_not_mistaken_for_another_programs(editor, path, monkeypatch):
+    append = EditLog.append
+
+    def full_after_the_rename(log, record):
+        if record["do"] == "saved":
+            raise OSError(errno.ENOSPC, "No space left on device")
+        append(log, record)
+
+    await add(editor, "TextItem", "first")
+    with monkeypatch.context() as patch, pytest.raises(Ymm4dError):
+        patch.setattr(EditLog, "append", full_after_the_rename)
+        await saved(editor, path)
+    await add(editor, "TextItem", "second", Layer=1)
+
+    await saved(editor, path)
+    assert texts_in(path) == ["first", "second"]
+
+
+async def test_a_saved_project_that_another_program_changed_is_neither_edited_nor_rendered(editor, path):
+    await add(editor, "TextItem", "ours")
+    await saved(editor, path)
+    path.write_bytes(path.read_bytes())
+    (await editor.open_renderer(await editor.snapshot())).close()
+    path.write_bytes(path.read_bytes().replace(b"ours", b"theirs"))
+
+    for attempt in (add(editor, "TextItem", "more", Layer=1), editor.open_renderer(await editor.snapshot())):
+        with pytest.raises(Ymm4dError) as conflict:
+            await attempt
+        assert conflict.value.code == "FILE_CHANGED_ON_DISK"
+    await editor.open_project(path)
+    await add(editor, "TextItem", "more", Layer=1)
+    await saved(editor, path)
+    assert texts_in(path) == ["theirs", "more"]

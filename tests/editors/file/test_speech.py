@@ -99,7 +99,17 @@ async def test_without_open_jtalk_lengths_are_estimated_and_say_so(editor):
     assert not workers()
 
 
-def test_rough_readings_keep_kanji_and_engine_marks_are_not_spoken():
-    assert rough_reading("「今日」は、ｲｲ天気?!", "voicevox") == "今日ハ、イイ天気？"
+async def test_without_open_jtalk_a_line_with_kanji_gets_no_reading_and_is_listed_as_silent(editor):
+    voice = await add_voice(editor, "今日はいいね")
+    assert (voice.data["Hatsuon"], voice.length) == ("", round(((2 * 1.8 + 4) * 0.134 + 0.3) * 30))
+
+    with closing(await editor.open_renderer(await editor.snapshot())) as renderer:
+        [left_out] = renderer.not_rendered(0, voice.length)
+    assert "without a reading" in left_out["what"]
+
+
+def test_rough_readings_are_in_the_engines_notation_and_its_marks_are_not_spoken():
+    assert rough_reading("「きょー」も、ｲｲね?!", "voicevox") == "キョオ'、モ'、イイネ'？"
+    assert [rough_reading(text, "aquestalk") for text in ("ヴァイオリン", "3ばん", "OKです")] == ["ばいおりん", "", ""]
     assert speakable("<NUMK VAL=20>/て_スと'は", "aquestalk") == "20テストハ"
     assert estimate_seconds("あいうえ", "aquestalk", 200) == pytest.approx(0.268)

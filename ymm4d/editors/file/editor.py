@@ -7,6 +7,7 @@ import shutil
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from fractions import Fraction
 from pathlib import Path
 from typing import Any, Literal, ParamSpec, TypeVar
 
@@ -16,6 +17,7 @@ from ymm4d.editors.file.cast import known_characters, notation_of, read_cast, sp
 from ymm4d.editors.file.effects import EffectCatalogue
 from ymm4d.editors.file.new_items import empty_project, new_item, voiced
 from ymm4d.editors.file.project import EDITOR_NAME, Project
+from ymm4d.editors.file.reading import estimate_seconds
 from ymm4d.editors.file.speech import Line, Speech
 from ymm4d.editors.port import (
     Capabilities,
@@ -70,7 +72,8 @@ class FileEditor:
         voices = (
             "Voices are Open JTalk drafts with provisional lengths; reconcile_edit in YMM4 voices them properly."
             if self._speech.available
-            else "New voices are silent, with estimated lengths. Install ymm4d[draft] for draft speech."
+            else "New voices are silent, with estimated lengths. Those with kanji get no reading, and stay silent in "
+            "YMM4 until reconcile_edit there. Install ymm4d[draft] for readings and draft speech."
         )
         return Capabilities(
             None,
@@ -120,10 +123,14 @@ class FileEditor:
 
     def _make_voice(self, project: Project, spec: VoiceSpec, character: Json) -> MadeVoice:
         notation, reading = notation_of(character), spec.reading
+        words = without_tags(spec.spoken_text or spec.text)
         if reading is None:
-            reading = self._speech.read(without_tags(spec.spoken_text or spec.text), notation)
+            reading = self._speech.read(words, notation)
         speed = float(spec.speed or speed_of(character))
-        seconds = self._speech.measure(Line(spec.character, without_tags(spec.text), reading, notation, speed))
+        if reading or spec.reading is not None:
+            seconds = self._speech.measure(Line(spec.character, without_tags(spec.text), reading, notation, speed))
+        else:
+            seconds = Fraction(estimate_seconds(words, "plain", speed))
         silent = new_item(ItemSpec("VoiceItem", spec.text), character, project.generation)
         item = voiced(silent, character, reading, spec.speed, seconds, project.view.state.video.fps)
         return MadeVoice(item, self._speech.length_source)
@@ -153,6 +160,7 @@ class FileEditor:
         await self._write(lambda: self._open().select_timeline(epoch, timeline_id))
 
     async def open_renderer(self, snapshot: Snapshot) -> Renderer:
+        await self._write(lambda: self._open().refuse_if_outdated())
         voices = self._open().voices
 
         def build() -> Renderer:

@@ -22,7 +22,7 @@ from ymm4d.editors.file.voice_store import VoiceStore, is_reference
 from ymm4d.editors.port import CommitRefused, ProjectState, TimelineInfo
 from ymm4d.errors import Ymm4dError
 from ymm4d.faults import fault_point
-from ymm4d.files import write_atomically, written_aside
+from ymm4d.files import file_stamp, write_atomically, written_aside
 from ymm4d.storage.cache import Cache
 from ymm4d.timeline.changes import Change, ChangeSet
 from ymm4d.timeline.items import Item, Json
@@ -78,6 +78,8 @@ class Project:
         self._undo: deque[_Step] = deque(maxlen=UNDO_STEPS)
         self._redo: deque[_Step] = deque()
         self._saving: Json | None = None
+        self._digest_written: str | None = None  # By the last save, which may have failed after its rename.
+        self._stamp_checked: list[int] | None = None
         self._begin_epoch(opened)
         self.view = self._view()
 
@@ -122,6 +124,7 @@ class Project:
         if commit_id in self._receipts:
             raise CommitRefused("this attempt was called off")
         timeline = self._timeline_of(base)
+        self.refuse_if_outdated()
         timeline.check(base, changes)
         entries = [self._entry(timeline, change) for change in changes]
         # An item that is put back gets its handle again, and with it its place and spelling in the file.
@@ -180,7 +183,7 @@ class Project:
             digest = self._write(aside)
             if target.exists():
                 shutil.copymode(target, aside)
-            if target == self._path.resolve() and _file_digest(target) not in (None, self._digest_on_disk):
+            if target == self._path.resolve() and self._changed_on_disk():
                 raise Ymm4dError(
                     "FILE_CHANGED_ON_DISK",
                     f"{path} was changed by another program since it was opened, so nothing was saved. Keep both "
@@ -191,6 +194,21 @@ class Project:
             fault_point("file.save.written")
         fault_point("file.save.renamed")
         self._record({"do": "saved"})
+
+    def refuse_if_outdated(self) -> None:
+        """With no unsaved edits, the file is the project, and someone may have gone on with it in YMM4."""
+        if self.view.state.unsaved or (stamp := file_stamp(self._path)) == self._stamp_checked:
+            return
+        if self._changed_on_disk():
+            raise Ymm4dError(
+                "FILE_CHANGED_ON_DISK",
+                f"{self._path} was changed by another program since it was opened, so nothing was done. Read it "
+                "again with control/open; no edit made here is unsaved.",
+            )
+        self._stamp_checked = stamp
+
+    def _changed_on_disk(self) -> bool:
+        return _file_digest(self._path) not in (None, self._digest_on_disk, self._digest_written)
 
     def _write(self, path: Path) -> str:
         fields: Json = {}
@@ -245,7 +263,7 @@ class Project:
             case "select":
                 self._selected = record["timeline"]
             case "saving":
-                self._saving = record
+                self._saving, self._digest_written = record, record["digest"]
             case "saved" if saving:
                 if Path(saving["path"]) != self._path:
                     self._begin_epoch(saving)

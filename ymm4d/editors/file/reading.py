@@ -79,13 +79,17 @@ def _voicevox(phrase: _Phrase) -> str:
 
 
 def rough_reading(text: str, notation: Notation) -> str:
-    """Without a dictionary, kanji stay as they are: dropping them would have YMM4 say something else."""
+    """Without a dictionary only kana can be read. Any other line gets no reading, which YMM4 shows in silence.
+
+    Kanji are no part of either notation, and dropping them would have YMM4 say something else.
+    """
     if notation == "plain":
         return text
-    text = unicodedata.normalize("NFKC", text)
-    kept = "".join(each if each.isalnum() else _STOPS.get(each, "") for each in text)
-    kept = re.sub("[、。？]+", lambda stops: max(stops[0]), kept).lstrip("、。？")
-    return kept.translate(_KATAKANA if notation == "voicevox" else _HIRAGANA)
+    text = unicodedata.normalize("NFKC", text).translate(_KATAKANA)
+    if any(map(str.isalnum, _MORA.sub("", text))):
+        return ""
+    runs = re.findall("[ァ-ヴー]+|.", text)
+    return write_reading(({"string": run, "pron": run, "acc": 0, "chain_flag": 0} for run in runs), notation)
 
 
 def speakable(reading: str, notation: Notation) -> str:

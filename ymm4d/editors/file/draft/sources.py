@@ -53,7 +53,13 @@ class VoiceSounds:
 
     def why_silent(self, voice: Item) -> str | None:
         """For a voice that should be heard."""
-        return self._obstacle(voice) if voice.data.get("Hatsuon") and not self._embedded(voice) else None
+        if self._embedded(voice):
+            return None
+        if voice.data.get("Hatsuon"):
+            return self._obstacle(voice)
+        # A subtitle that is meant to be silent has no length of speech either.
+        unread = parse_timespan(voice.data.get("VoiceLength") or "0:0:0")
+        return "voices without a reading (readings of kanji need ymm4d[draft])" if unread else None
 
     def file(self, voice: Item) -> Path | None:
         if embedded := self._embedded(voice):

@@ -70,7 +70,8 @@ class _Moment:
     look: Look
     previous: Look
     step: Step
-    doubtful: bool = False
+    has_edge: bool = False  # Of a shot or of blackness, at one of the frames up to this one.
+    doubtful: bool = False  # Only the frames around it can tell.
 
     @cached_property
     def beyond_pan(self) -> float:
@@ -81,7 +82,8 @@ def looks_at(scanner: Scanner, glimpses: Iterable[Glimpse]) -> Iterator[Look]:
     """The skimmed frames, and all frames wherever a cut or an edge of blackness may lie."""
     for before, moment, after in _in_context(_with_doubts(_moments(map(Look, glimpses))), _NEIGHBOURS):
         glimpse = moment.look.glimpse
-        if glimpse.skipped and before and (moment.doubtful or _near_doubt(before[::-1]) or _near_doubt(after)):
+        wanted = moment.has_edge or moment.doubtful or _near_doubt(before[::-1]) or _near_doubt(after)
+        if wanted and glimpse.skipped and before:
             yield from map(Look, scanner.between(before[-1].look.glimpse, glimpse))
         yield moment.look
 
@@ -139,12 +141,10 @@ def _prominence(before: Sequence[_Moment], moment: _Moment, after: Sequence[_Mom
 
 def _with_doubts(skimmed: Iterable[_Moment]) -> Iterator[_Moment]:
     for before, moment, after in _in_context(skimmed, _NEIGHBOURS):
-        look, skipped = moment.look, moment.look.glimpse.skipped
         if _prominence(before[-_SKIMMED_NEIGHBOURS:], moment, after[:_SKIMMED_NEIGHBOURS]) >= _WORTH_A_LOOK:
-            # Most encoders put a keyframe on a cut, and then nothing was skipped before it.
-            moment.doubtful = bool(skipped) or _prominence(before, moment, after) < 1
-        if skipped and before and (look.brightness < _DARK) != (before[-1].look.brightness < _DARK):
-            moment.doubtful = True
+            moment.has_edge = _prominence(before, moment, after) >= 1
+            moment.doubtful = not moment.has_edge
+        moment.has_edge |= (moment.look.brightness < _DARK) != (moment.previous.brightness < _DARK)
         yield moment
 
 

@@ -2,6 +2,7 @@
 
 import heapq
 import math
+from collections import deque
 from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, closing
 from fractions import Fraction
@@ -17,6 +18,7 @@ from ymm4d.media.probe import MediaInfo, open_media, probe, video_stream
 
 GLIMPSE_SIZE = (192, 108)
 _SKIPPABLE = frozenset({"h264", "hevc"})
+_SURPRISING_SIZE = 1.6
 
 
 class Glimpse(NamedTuple):
@@ -33,6 +35,26 @@ def keyframes_before(path: str | Path, times: list[float]) -> list[float]:
         stream = _picture_stream(container)
         found = (next(_packets_from(container, stream, info, time), None) for time in times)
         return [_seconds(each.pts, stream, info) if each and each.pts is not None else 0.0 for each in found]
+
+
+class _Surprises:
+    """Tells from packet sizes which frames may lie at a cut, which saves going back for them.
+
+    The frame that ends a run of B-frames is stored before them, and is large if it shows something new.
+    """
+
+    def __init__(self) -> None:
+        self._latest = -math.inf
+        self._sizes: deque[int] = deque(maxlen=4)
+        self._surprised = False
+
+    def follows_one(self, packet: "av.Packet[Any]", time: float) -> bool:
+        if time > self._latest:
+            self._latest = time
+            self._surprised = packet.size > _SURPRISING_SIZE * max(self._sizes, default=math.inf)
+            if not packet.is_keyframe:
+                self._sizes.append(packet.size)
+        return self._surprised
 
 
 class Scanner:
@@ -81,12 +103,15 @@ class Scanner:
             decoder.options = {"skip_loop_filter": "all"} if info.video.codec in _SKIPPABLE else {}
             skips = timed and info.video.codec in _SKIPPABLE
             pending: list[int] = []
+            surprises = _Surprises()
             count, keyframe_time = 0, start
             for packet in _packets_from(container, stream, info, start):
                 self._tick()
                 if skips and packet.pts is not None:
                     heapq.heappush(pending, packet.pts)
-                    decoder.skip_frame = "NONREF" if _seconds(packet.pts, stream, info) < all_from() else "DEFAULT"
+                    time = _seconds(packet.pts, stream, info)
+                    wanted = surprises.follows_one(packet, time) or time >= all_from()
+                    decoder.skip_frame = "DEFAULT" if wanted else "NONREF"
                 try:
                     frames = decoder.decode(packet)
                 except (av.InvalidDataError, av.PermissionError, av.ArgumentError, av.PatchWelcomeError):

@@ -72,6 +72,10 @@ async def test_times_map_through_a_clips_start_offset_and_speed(call, project, r
     assert (frames_of(through, "cut"), frames_of(through, "black")) == ([(234, 234)], [])
     assert frames_of(through, "silence")[0][0] == 150
 
+    await call("control/new", path=project.with_stem("別"), force=True)
+    gone = await call("get_info/events", job_id=reply["job_id"])
+    assert (frames_of(gone, "cut"), "ITEM_NOT_FOUND" in gone["notes"][0]) == ([(184, 184)], True)
+
 
 def clip_with(**fields):
     return Item({"Frame": 10, "Length": 300, "ContentOffset": "00:00:02", "IsLooped": False, **fields})

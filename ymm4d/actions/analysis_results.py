@@ -60,10 +60,20 @@ async def events(app: App, request: EventsInput) -> Json:
 
     Also while it runs or waits. Frames of an analysis by item_id follow that clip as it lies now.
     """
-    found, analysis = await analysis_of(app, request.job_id, request.item_id)
-    return await asyncio.to_thread(
-        lambda: {**_state(found), **analysis.overview(), **page("events", analysis.events(request), request)}
-    )
+    stale = []
+    try:
+        found, analysis = await analysis_of(app, request.job_id, request.item_id)
+    except Ymm4dError as error:
+        if request.item_id:
+            raise
+        found, analysis = await analysis_of(app, request.job_id, follow=False)
+        stale = [f"The clip cannot be found now ({error.code}), so frames are where it lay when it was analysed."]
+
+    def reply() -> Json:
+        overview, paged = analysis.overview(), page("events", analysis.events(request), request)
+        return {**_state(found), **overview, "notes": overview["notes"] + stale, **paged}
+
+    return await asyncio.to_thread(reply)
 
 
 @job("get_info/event_sheet")

@@ -19,7 +19,6 @@ from ymm4d.app import App
 from ymm4d.errors import Ymm4dError, invalid_argument
 from ymm4d.jobs.job import Job
 from ymm4d.timeline.items import Item, Json
-from ymm4d.timeline.snapshot import Pin
 
 
 class EventFilter(BaseModel):
@@ -135,12 +134,6 @@ async def analysis_of(
     if not (wanted := item_id or own_id):
         return job, Analysis(steps)
     snapshot = await app.snapshot()
-    if not item_id and job.subject and Pin(**job.subject).project_key != snapshot.pin.project_key:
-        raise Ymm4dError(
-            "PROJECT_NOT_OPEN",
-            f"{job_id} is about a clip of {job.subject['path']}. Open that project, or give the item_id of a clip of "
-            "the same file in this one.",
-        )
     item, path = snapshot.item(wanted), Path(steps[SUBJECT_STEP]["path"])
     if not await asyncio.to_thread(plays, item, path):
         raise invalid_argument(f"Item {wanted} does not play {path}, which {job_id} analysed. Choose one that does.")

@@ -59,7 +59,18 @@ FAULTS = {
     "too large": ("TEXT_OFF_SCREEN", "warning", [caption(0, 300, FontSize=200)], {}, [0]),
     "aside": ("TEXT_OFF_SCREEN", "warning", [caption(0, 30, X=-400)], {}, [0]),
     "voice below": ("TEXT_OFF_SCREEN", "warning", [voice(0, 30, JimakuVisibility="Custom", X=140)], {}, [0]),
-    "file gone": ("MEDIA_MISSING", "error", [item("ImageItem", 0, 30, FilePath="gone.png")], {}, [0]),
+    "added twice": (
+        *("EXPECTED_AMBIGUOUS", "error", [caption(0, 30), caption(0, 30, 1)]),
+        *({"expected": [{"text": "こんにちは"}]}, [0, 1]),
+    ),
+    "a cut left open": ("GAP", "warning", [item("SceneItem", 0, 30), item("SceneItem", 50, 30)], {}, [0, 1]),
+    "a typo that starts early": (
+        "SUBTITLE_TEXT_MISMATCH",
+        "error",
+        [voice(0, 30, **HIDDEN), caption(0, 30, 5), voice(30, 30, text="はい", **HIDDEN), caption(28, 32, 6, "ばい")],
+        {"subtitle_layers": [5, 6]},
+        [2, 3],
+    ),
 }
 
 FINE = {
@@ -130,6 +141,10 @@ async def test_ordinary_timelines_raise_nothing(call, tmp_path, case):
         ("EXPECTED_NOT_FOUND", [caption(0, 30)], {"expected": [{"text": "ない"}]}),
         ("EXPECTED_AMBIGUOUS", [caption(0, 30), caption(30, 30)], {"expected": [{"type": "TextItem"}]}),
         ("MEDIA_MISSING", [item("TachieItem", 0, 30, TachieItemParameter={"Body": "Q:\\立ち絵\\体.png"})], {}),
+        ("MEDIA_MISSING", [item("ImageItem", 0, 30, FilePath="/unplugged/背景.png")], {}),
+        # A longer clip would play what the author cut out.
+        ("GAP", [voice(0, 30, seconds=2), voice(50, 30, seconds=2, ContentOffset="00:00:01"), caption(0, 80)], {}),
+        ("GAP", [item("VideoItem", 0, 30), item("VideoItem", 50, 30), caption(0, 80, 1)], {}),
         ("EXCEEDS_DURATION", [caption(0, 60, IsLocked=True)], {"duration": 30}),
         ("VOICES_OVERLAP", [voice(0, 60), voice(30, 60, 2, IsLocked=True)], {}),
         ("SUBTITLE_CHECK_SKIPPED", [voice(0, 30, text=None)], SUBTITLES),
@@ -160,6 +175,21 @@ async def test_media_that_moved_with_the_project_is_linked_again(call, tmp_path)
     [issue] = (await call("validate"))["issues"]
     await send(call, issue["suggested_fix"])
     assert (await call("get_info/items"))["items"][0]["source_path"] == str(moved)
+    assert (await call("validate"))["issues"] == []
+
+
+async def test_a_part_that_moved_with_the_project_is_linked_again(call, tmp_path):
+    moved = write_picture(tmp_path / "体.png")
+    await open_timeline(call, tmp_path, [item("TachieItem", 0, 30, TachieItemParameter={"Body": "Q:\\絵\\体.png"})])
+    [issue] = (await call("validate"))["issues"]
+    assert (await send(call, issue["suggested_fix"]))["values"] == {"TachieItemParameter.Body": str(moved)}
+    assert (await call("validate"))["issues"] == []
+
+
+async def test_synthesising_a_line_keeps_its_corrected_reading(call, tmp_path):
+    await open_timeline(call, tmp_path, [voice(0, 30, text="東方", seconds=0, Hatsuon="ひがしかた")])
+    await send(call, (await call("validate"))["issues"][0]["suggested_fix"])
+    assert (await call.service.app.snapshot()).items[0].data["Hatsuon"] == "ひがしかた"
     assert (await call("validate"))["issues"] == []
 
 

@@ -134,7 +134,8 @@ async def validate_timeline(app: App, request: ValidateInput) -> Json:
     Looks for overlaps, gaps, missing media, voices that are silent, cut short or talked over, text that is too
     fast or off screen and, when asked, a duration, subtitles and expected items. `passed` means no error; a
     warning may be what the author meant. A `suggested_fix` is the arguments of an ymm4_interact call. Validate
-    again after a fix that moves items. `fix_deletes_item` marks a last resort.
+    again after a fix that moves items. `fix_deletes_item` marks a last resort. Without a fix, the message says
+    what only the author can do.
     """
     snapshot = await app.snapshot()
     characters = await (await app.editor()).characters()

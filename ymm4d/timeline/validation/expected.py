@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from ymm4d.timeline.issues import error
 from ymm4d.timeline.items import Item, Json
-from ymm4d.timeline.validation.fixes import LISTED_ITEMS, about, set_values
+from ymm4d.timeline.validation.fixes import LISTED_ITEMS, about, delete, set_values
 from ymm4d.timeline.validation.subject import Subject
 
 _FIELDS: dict[str, Callable[[Item], object]] = {
@@ -35,7 +35,7 @@ def unmet_expectations(subject: Subject, selectors: Sequence[Json]) -> Iterator[
         which = {"expected_index": index, "expected": selector}
         if len(matches) > 1:
             message = f"{len(matches)} items match. Add item_id to the selector, or delete those that are doubles."
-            details = about(matches[:LISTED_ITEMS], matches[0].frame, matches[-1].end, None)
+            details = about(matches[:LISTED_ITEMS], matches[0].frame, matches[-1].end, _without_a_double(matches))
             yield error("EXPECTED_AMBIGUOUS", message, **which, **details)
         elif not matches:
             content = {key: value for key, value in selector.items() if key not in _PLACEMENT}
@@ -45,6 +45,12 @@ def unmet_expectations(subject: Subject, selectors: Sequence[Json]) -> Iterator[
             else:
                 message, details = "No item matches. Add it, or compare with get_info/items.", {"item_ids": []}
             yield error("EXPECTED_NOT_FOUND", message, **which, **details)
+
+
+def _without_a_double(matches: Sequence[Item]) -> Json | None:
+    """Only a copy that differs in nothing but its layer holds no work of its own."""
+    first, second = ({**item.data, "Layer": 0, "Remark": item.remark} for item in matches[:2])
+    return delete(matches[1]) if first == second else None
 
 
 def _moved(subject: Subject, item: Item, selector: Json) -> Json:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from ymm4d.timeline.arranging import is_locked
 from ymm4d.timeline.items import Item, Json
+from ymm4d.timeline.snapshot import Snapshot
 
 LISTED_ITEMS = 20  # For an issue that any number of items may share.
 
@@ -32,6 +33,10 @@ def set_values(item: Item, values: Json) -> Json:
 def lengthen(item: Item, length: int) -> Json:
     """Whatever follows the item moves along, on every layer."""
     return set_values(item, {"Length": length}) | {"ripple": True}
+
+
+def shift(snapshot: Snapshot, from_frame: int, delta: int) -> Json:
+    return edit_call("shift", from_frame=from_frame, delta=delta, expected_snapshot_hash=snapshot.hash)
 
 
 def delete(item: Item) -> Json:

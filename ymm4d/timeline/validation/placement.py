@@ -2,13 +2,19 @@
 
 from collections.abc import Iterator
 
+from ymm4d.timeline.animation import Place
+from ymm4d.timeline.arranging import is_locked
 from ymm4d.timeline.changes import overlaps
 from ymm4d.timeline.issues import error, warning
 from ymm4d.timeline.items import Item, Json
+from ymm4d.timeline.places import name_of
 from ymm4d.timeline.spans import Coverage
 from ymm4d.timeline.times import MAX_FRAME
-from ymm4d.timeline.validation.fixes import LISTED_ITEMS, about, delete, edit_call, set_values
+from ymm4d.timeline.validation.fixes import LISTED_ITEMS, about, delete, edit_call, set_values, shift
 from ymm4d.timeline.validation.subject import MissingFile, Subject, is_well_placed
+from ymm4d.timeline.validation.voices import spoken_frames
+
+_PLAYING_TYPES = ("VideoItem", "AudioItem", "SceneItem")
 
 
 def invalid_items(subject: Subject) -> Iterator[Json]:
@@ -34,18 +40,32 @@ def overlapping_items(subject: Subject) -> Iterator[Json]:
 
 def gaps(subject: Subject) -> Iterator[Json]:
     speech = Coverage((voice.frame, voice.end) for voice in subject.voices)
+    # Closing a hole that other layers do not share would put the later items out of step with them.
+    in_step = Coverage((item.frame, item.end) for items in subject.layers.values() for item in items)
+    last_locked = max((item.frame for item in subject.snapshot.items if is_locked(item)), default=-1)
+
+    def filled(before: Item, end: int) -> Json | None:
+        if not _would_play_on(before, subject.snapshot.video.fps):
+            return set_values(before, {"Length": end - before.frame})
+        can_close = last_locked < end and not in_step.touches(before.end, end)
+        return shift(subject.snapshot, end, before.end - end) if can_close else None
+
     for layer, items in subject.layers.items():
         before = items[0]
         for item in items[1:]:
             if before.end < item.frame:
                 taking_turns = before.type == item.type == "VoiceItem" and speech.touches(before.end, item.frame)
                 if not taking_turns:
-                    # Moving the later items up instead would put them out of step with other layers.
-                    fix = set_values(before, {"Length": item.frame - before.frame})
+                    fix = filled(before, item.frame)
                     message = f"Layer {layer} is empty for {item.frame - before.end} frame(s). Mend it unless meant."
                     yield warning("GAP", message, layer=layer, **about([before, item], before.end, item.frame, fix))
             if item.end > before.end:
                 before = item
+
+
+def _would_play_on(item: Item, fps: int) -> bool:
+    """Whether more length would bring back what the author cut out."""
+    return item.type in _PLAYING_TYPES or (item.type == "VoiceItem" and spoken_frames(item, fps) > item.length)
 
 
 def items_past(subject: Subject, duration: int) -> Iterator[Json]:
@@ -69,16 +89,35 @@ def missing_media(subject: Subject) -> Iterator[Json]:
             message = (
                 f"{len(indirect)} item(s) name a 立ち絵 part, effect file or voice that is not there. Put it back."
             )
-            details = about(indirect[:LISTED_ITEMS], indirect[0].frame, indirect[-1].end, None)
+            if fix := _linked_again(indirect[0], path, missing):
+                message += " It is near the project, and the fix links it in the first item."
+            details = about(indirect[:LISTED_ITEMS], indirect[0].frame, indirect[-1].end, fix)
             yield warning("MEDIA_MISSING", message, path=path, **details)
 
 
 def _missing(item: Item, path: str, missing: MissingFile, shown: bool) -> Json:
-    if missing.found_at:
-        fix, message = set_values(item, {"FilePath": missing.found_at}), "The file is not there, but near the project."
+    # Never a deletion: the file may only be on a drive that is unplugged, and the item holds work.
+    if fix := _linked_again(item, path, missing):
+        message = "The file is not there, but one of its name is near the project."
     elif missing.foreign:
-        fix, message = None, "The file is on another system, so drafts lack it. Copy it beside the project."
+        message = "The file is on another system, so drafts lack it. Copy it beside the project."
     else:
-        fix, message = delete(item), "The file is not there. Put it back or set FilePath; the fix deletes the item."
+        message = "The file is not there. Ask the user to connect its drive or put it back, or set FilePath."
     severity = error if shown and not missing.foreign else warning
     return severity("MEDIA_MISSING", message, path=path, **about([item], item.frame, item.end, fix))
+
+
+def _linked_again(item: Item, path: str, missing: MissingFile) -> Json | None:
+    if not missing.found_at:
+        return None
+    # Writing a custom voice's Hatsuon would synthesise it anew.
+    names = [name_of(item, place) for place in _places_of(path, item.data) if place != ("Hatsuon",)]
+    return set_values(item, dict.fromkeys(names, missing.found_at)) if names else None
+
+
+def _places_of(text: str, value: object, place: Place = ()) -> Iterator[Place]:
+    if value == text:
+        yield place
+    elif isinstance(value, dict | list):
+        for key, each in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _places_of(text, each, (*place, key))

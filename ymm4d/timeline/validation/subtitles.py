@@ -1,6 +1,7 @@
 """Whether each voice has its subtitle, built in or as a TextItem on the subtitle layers."""
 
 from collections.abc import Collection, Iterator, Sequence
+from functools import partial
 
 from ymm4d.timeline.appearance import without_tags
 from ymm4d.timeline.issues import error, warning
@@ -16,13 +17,18 @@ def subtitle_faults(subject: Subject, layers: Collection[int], tolerance: int) -
     pairs = list(_with_overlapping(subject.voices, captions))
     # A subtitle that lingers into the next line, or shares the screen with it, is not that line's.
     owned = {caption for voice, near in pairs for caption in near if words[caption] == words[voice]}
+    # One that matches no line belongs to the line that it overlaps most, or a fix would take it from there.
+    closest: dict[Item, Item] = {}
+    for voice, near in pairs:
+        for caption in near:
+            closest[caption] = max(closest.get(caption, voice), voice, key=partial(_shared_frames, caption))
     for voice, near in pairs:
         if not words[voice]:
             message = "The voice has no text to compare a subtitle with. Set its Serif."
             yield warning("SUBTITLE_CHECK_SKIPPED", message, **about([voice], voice.frame, voice.end, None))
             continue
         matching = [caption for caption in near if words[caption] == words[voice]]
-        strays = [caption for caption in near if caption not in owned]
+        strays = [caption for caption in near if caption not in owned and closest[caption] is voice]
         built_in = subject.style(voice) is not None
         if strays:
             fix = delete(strays[0]) if matching else set_values(strays[0], {"Text": voice.text})
@@ -33,6 +39,10 @@ def subtitle_faults(subject: Subject, layers: Collection[int], tolerance: int) -
             yield error("SUBTITLE_MISSING", "The voice has no subtitle.", **details)
         if matching and not built_in:
             yield from _timing(subject, voice, matching, tolerance)
+
+
+def _shared_frames(caption: Item, voice: Item) -> int:
+    return len(range(max(caption.frame, voice.frame), min(caption.end, voice.end)))
 
 
 def _timing(subject: Subject, voice: Item, captions: Sequence[Item], tolerance: int) -> Iterator[Json]:

@@ -8,7 +8,7 @@ from ymm4d.timeline.arranging import is_locked
 from ymm4d.timeline.issues import error, warning
 from ymm4d.timeline.items import Item, Json
 from ymm4d.timeline.times import parse_timespan
-from ymm4d.timeline.validation.fixes import about, edit_call, lengthen, set_values
+from ymm4d.timeline.validation.fixes import about, lengthen, set_values, shift
 from ymm4d.timeline.validation.subject import Subject, steady
 
 # Engines end a line with about this much silence, which may be cut or talked over.
@@ -31,7 +31,7 @@ def voice_faults(subject: Subject) -> Iterator[Json]:
             continue
         if not gains.get(voice.layer, 1) or steady(voice.data, "Volume", 100) == 0:
             continue
-        frames = _spoken_frames(voice, fps)
+        frames = spoken_frames(voice, fps)
         continued = latest_offsets[voice.character, voice.text] > _seconds(voice, "ContentOffset")
         if frames - voice.length > _TAIL_SECONDS * fps and not continued:
             message = f"The last {(frames - voice.length) / fps:.2f} s of the line are cut off."
@@ -50,28 +50,24 @@ def _without_sound(voice: Item, fps: int) -> Iterator[Json]:
         return
     # It may only grow: rippling backwards would pull later items into those that run alongside it.
     length = max(voice.length, math.ceil(spoken / _SLOW_CHARACTERS_PER_SECOND * fps))
-    fix = set_values(voice, {"Serif": voice.text, "Length": length}) | {"ripple": True}
+    reading = {"Hatsuon": voice.data["Hatsuon"]} if voice.data.get("Hatsuon") else {}  # It may have been corrected.
+    fix = set_values(voice, {"Serif": voice.text, **reading, "Length": length}) | {"ripple": True}
     details = about([voice], voice.frame, voice.end, fix)
-    if voice.data.get("Hatsuon"):
+    if reading:
         yield error("VOICE_NO_AUDIO", "The line was never synthesised, so its length is a guess.", **details)
     else:  # YMM4 users clear the reading on purpose, to show a subtitle alone.
         yield warning("VOICE_NO_AUDIO", "The line has no reading, so it is silent. Mend it unless meant.", **details)
 
 
 def _talked_over(subject: Subject, first: Item, first_end: int, second: Item, second_end: int) -> Json:
-    fix = edit_call(
-        "shift",
-        from_frame=second.frame,
-        delta=first_end - second.frame,
-        expected_snapshot_hash=subject.snapshot.hash,
-    )
+    fix = shift(subject.snapshot, second.frame, first_end - second.frame)
     if first.frame == second.frame:
         fix["layers"] = [second.layer]
     details = about([first, second], second.frame, min(first_end, second_end), None if is_locked(second) else fix)
     return warning("VOICES_OVERLAP", "Two voices speak at once. Mend it unless meant.", **details)
 
 
-def _spoken_frames(voice: Item, fps: int) -> int:
+def spoken_frames(voice: Item, fps: int) -> int:
     rate = abs(steady(voice.data, "PlaybackRate", 100) or 100) / 100
     return max(0, math.ceil((_seconds(voice, "VoiceLength") - _seconds(voice, "ContentOffset")) / rate * fps))
 

@@ -106,3 +106,13 @@ async def test_a_killed_publish_is_not_stopped_by_its_own_files(daemon, tmp_path
     daemon.wait_for_death()
     job = (await daemon.start()("get_info/jobs"))["jobs"][0]
     assert len((await ended(daemon, job))["result"]["files"]) == 4 and part_files(tmp_path) == []
+
+
+async def test_credits_that_the_author_completed_survive_publishing_again(call, editor, tmp_path):
+    await add_voice(editor, "こんにちは", Length=3)
+    await call("control/publish", path=tmp_path / "a.mp4")
+    (tmp_path / "a.credits.txt").write_text("作曲: 私", encoding="utf-8")
+    (tmp_path / "a.chapters.txt").write_text("0:00 昔の章", encoding="utf-8")
+    done = await call("control/publish", path=tmp_path / "a.mp4", overwrite=True)
+    assert {kind: read(path) for kind, path in done["backups"].items()} == {"credits": "作曲: 私"}
+    assert "a.chapters.txt" in done["notes"][-1]

@@ -94,8 +94,10 @@ async def test_ten_minutes_end_in_step_with_no_click_or_repeat_at_any_join(call,
     editor = await service.app.editor()
     footage = write_video(tmp_path / "count.mp4", 60, fps=fps, size=size, options={"crf": "5"})
     await add(editor, "VideoItem", footage, Length=600 * fps, IsLooped=True)
-    hum = write_tone(tmp_path / "hum.wav", hertz=100)  # Only over the last joins: a tone is slow to encode.
-    await add(editor, "AudioItem", hum, Layer=1, Frame=570 * fps, Length=29 * fps, IsLooped=True)
+    # It swells only around each join, because silence is many times as quick to encode.
+    swell = np.roll(np.pad(np.hanning(4800), (0, 4 * 48000 - 4800)), -2400)[:, None]
+    hum = write_sound(tmp_path / "hum.wav", np.roll(tone(4, hertz=100), -120, axis=0) * swell)
+    await add(editor, "AudioItem", hum, Layer=1, Length=599 * fps, IsLooped=True)
     beep = write_sound(tmp_path / "beep.wav", tone(0.1, hertz=2000, level=0.8, sample_rate=rate), sample_rate=rate)
     await add(editor, "AudioItem", beep, Layer=1, Frame=600 * fps - 1, Length=1, Volume=100)
     path = tmp_path / "long.mp4"
@@ -108,4 +110,5 @@ async def test_ten_minutes_end_in_step_with_no_click_or_repeat_at_any_join(call,
     heard = judges.samples(path)[:, 0]
     assert np.argmax(np.abs(heard) > 0.4) / 48000 - times[-1] == pytest.approx(0, abs=0.001)
     assert abs(len(heard) / 48000 - 600) < 0.025
-    assert np.abs(np.diff(heard[571 * 48000 : 598 * 48000])).max() < 0.005  # The hum itself moves by 0.0016.
+    assert heard[4 * 48000 : 599 * 48000 : 4 * 48000] == pytest.approx([0.125] * 149, abs=0.01)  # Its crest.
+    assert np.abs(np.diff(heard[48000 : 598 * 48000])).max() < 0.005  # The hum itself moves by 0.0016.

@@ -1,6 +1,7 @@
 """Exports through the plugin, and by YMM4's own encoder, against the stand-in."""
 
 import asyncio
+import json
 
 import numpy as np
 import psutil
@@ -180,3 +181,14 @@ async def test_an_encoder_that_outlived_its_daemon_is_ended(host, home, tmp_path
         await daemon.reply("control/cancel_job", job_id=job["job_id"])
         assert (await ended(daemon, job))["status"] == "cancelled"
     assert (encoders(tmp_path), part_files(tmp_path)) == ([], [])
+
+
+async def test_a_native_export_may_end_before_the_stored_length(host, call, tmp_path):
+    """Real exports were seen to end at the last item, up to 30 frames before the Length in the file."""
+    longer = tmp_path / "longer.ymmp"
+    project = json.loads(host.project.read_text(encoding="utf-8-sig"))
+    project["Timelines"][0]["Length"] = 290
+    longer.write_text(json.dumps(project), encoding="utf-8")
+    await call("control/open", path=longer, editor="file")
+    host.set_encoder(saved_range=(0, 270))
+    assert (await call.result("control/export", path=tmp_path / "a.mp4", route="native"))["frames"] == 270

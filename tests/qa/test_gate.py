@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support.editors import add
 from tests.support.media import tone, write_picture, write_sound, write_video
 from tests.support.projects import item
 from tests.support.timelines import caption, open_timeline, voice
@@ -164,3 +165,23 @@ async def test_visual_qa_works_in_each_editor(call, project_in_each_editor, tmp_
 )
 async def test_a_bad_sampling_is_refused(call, project, options):
     await call.fails("INVALID_ARGUMENT", "visual_qa", **options)
+
+
+@pytest.mark.parametrize("change", ["an edit", "a new ending", "another file"])
+@pytest.mark.parametrize(("check", "name"), [("export_check", "a.mp4"), ("audio_check", "a.wav")])
+async def test_an_export_from_before_a_change_gets_no_pass(call, tmp_path, change, check, name):
+    await call("control/new", path=tmp_path / "a.ymmp", width=64, height=36)
+    editor = await call.service.app.editor()
+    music = await add(editor, "AudioItem", write_sound(tmp_path / "music.wav", tone(1)), Length=6)
+    await call.result("control/export", path=tmp_path / name)
+    await call("edit_item/property", item_id=music.id, prop="Remark", value="メモ")
+    assert (await call("qa_gate", **{check: {"path": tmp_path / name}}))["decision"] == "pass"
+
+    if change == "an edit":
+        await call("edit_item/property", item_id=music.id, prop="Volume", value=10)
+    elif change == "a new ending":
+        await add(editor, "AudioItem", tmp_path / "music.wav", Frame=6, Length=3)
+    else:
+        write_sound(tmp_path / "music.wav", tone(1, hertz=880))
+    reply = await call.fails("QA_CHECK_FAILED", "qa_gate", **{check: {"path": tmp_path / name}})
+    assert reply["cause"] == "VIDEO_OUTDATED"

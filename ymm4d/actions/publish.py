@@ -12,10 +12,11 @@ from ymm4d.errors import Ymm4dError
 from ymm4d.export import stills, upload_texts
 from ymm4d.export.delivery import exported_from, speech_hash
 from ymm4d.export.formats import Format
+from ymm4d.export.sources import check_not_a_source
 from ymm4d.export.stage import Stage, frames_of, on_stage
 from ymm4d.export.upload_texts import Chapter
 from ymm4d.faults import fault_point
-from ymm4d.files import check_destination, written_aside
+from ymm4d.files import back_up, check_destination, written_aside
 from ymm4d.markers.subject import markers_on
 from ymm4d.media.probe import probe
 from ymm4d.projects.session import Session
@@ -61,28 +62,34 @@ async def publish(session: Session, request: PublishInput) -> Json:
     video was exported.
     """
     job = session.job
+    paths = {kind: request.path.with_suffix(suffix) for kind, suffix in _SUFFIXES.items()}
 
     async def prepare(stage: Stage) -> tuple[dict[str, bytes], Json]:
+        await job.in_thread(check_not_a_source, stage, paths["thumbnail"])
         frames = await _frames_in_video(session, stage.snapshot, request)
         chapters = await chapters_of(session, stage.snapshot)
         contents, reply = await job.in_thread(_contents, stage, frames, chapters, request.thumbnail_frame)
         return contents, reply | await stage.provenance(range(reply["thumbnail_frame"], reply["thumbnail_frame"] + 1))
 
     contents, reply = await on_stage(session, prepare)
-    paths = {kind: request.path.with_suffix(_SUFFIXES[kind]) for kind in contents}
 
-    def check() -> None:
-        for kind, path in paths.items():
+    def make_way() -> dict[str, str]:
+        """Gives copies of what will be replaced: authors complete the credits by hand."""
+        there = {kind for kind, path in paths.items() if path.is_file()}
+        same = {kind for kind in there if paths[kind].read_bytes() == contents.get(kind)}
+        for kind in contents:
             # What an earlier run of this job wrote is not in the way.
-            ours = "writing" in job.steps and path.is_file() and path.read_bytes() == contents[kind]
-            check_destination(path, overwrite=request.overwrite or ours)
+            check_destination(paths[kind], overwrite=request.overwrite or ("writing" in job.steps and kind in same))
+        for kind in sorted(there - contents.keys()):
+            reply["notes"].append(f"{paths[kind].name} was there before, and may not match this video.")
+        return {kind: str(back_up(paths[kind], session.app.home.backups)) for kind in contents if kind in there - same}
 
-    await job.in_thread(check)
-    await job.record("writing")
-    for kind, path in paths.items():
-        await job.in_thread(_write, path, contents[kind], job.id)
+    backups = job.steps.get("writing", {}) | await job.in_thread(make_way)
+    await job.record("writing", backups)
+    for kind, content in contents.items():
+        await job.in_thread(_write, paths[kind], content, job.id)
         fault_point("publish.file_written")
-    return {"files": {kind: str(path) for kind, path in paths.items()}, **reply}
+    return {"files": {kind: str(paths[kind]) for kind in contents}, "backups": backups, **reply}
 
 
 async def chapters_of(session: Session, snapshot: Snapshot) -> list[Chapter]:

@@ -19,6 +19,7 @@ from ymm4d.actions.media_qa import (
 )
 from ymm4d.actions.validation import CriteriaInput, SceneRanges, as_scenes, qa_result, timeline_issues
 from ymm4d.errors import Interruption, Ymm4dError, explain
+from ymm4d.export.delivery import check_not_outdated
 from ymm4d.media.measure import Progress
 from ymm4d.projects.session import Session
 from ymm4d.qa.files import check_audio, check_export
@@ -119,7 +120,8 @@ async def qa_gate(session: Session, request: GateInput) -> Json:
     """Runs validate and any further checks, and decides: pass, repair or stop.
 
     After `repair`, mend `qa.issues` and call again with the same options; earlier results are remembered until a
-    `pass` or a `stop`. `stop` means that the repairs regress, stall or have used up a limit: tell the user.
+    `pass` or a `stop`. `stop` means that the repairs regress, stall or have used up a limit: tell the user. Export
+    again after a repair: a file from before it gets no decision.
     """
     if _DECIDED in session.job.steps:  # Run again, it would find itself in the history.
         decided: Json = session.job.steps[_DECIDED]
@@ -164,6 +166,7 @@ async def _run_check(
             return await asyncio.to_thread(_check_scenes, snapshot, check)
         if source == "visual":
             return await sample_pictures(session, snapshot, check, progress)
+        await check_not_outdated(session, snapshot, check.path)
         judge = check_audio if source == "audio" else check_export
         return await session.job.in_thread(judge, session.app.cache, check, progress)
     except Interruption:

@@ -9,9 +9,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from ymm4d.errors import Ymm4dError, invalid_argument
+from ymm4d.errors import Ymm4dError
 from ymm4d.export.parts import verify_failed
-from ymm4d.export.stage import Stage
+from ymm4d.export.stage import Stage, characters_of, fingerprints_of
 from ymm4d.faults import fault_point
 from ymm4d.files import aside_path, check_destination, written_aside
 from ymm4d.media.measure import Measurements, remember
@@ -39,7 +39,7 @@ class Expected:
 class Written:
     expected: Expected
     measurements: Measurements
-    snapshot: Snapshot
+    stage: Stage
     result: Json
 
 
@@ -81,18 +81,23 @@ async def deliver(session: Session, path: Path, overwrite: bool, write: Callable
 
 
 async def exported_from(documents: Documents, pin: Pin, path: Path) -> Json | None:
-    """`{start_frame, end_frame, speech}` if that file is, unchanged, an export of this project."""
+    """`{start_frame, end_frame, speech, ...}` if that file is, unchanged, an export of this project."""
     origin: Json | None = await documents.get(pin.project_key, _ORIGIN_KIND, os.path.normcase(path))
     return origin if origin and origin["stamp"] == await asyncio.to_thread(_stamp, path) else None
 
 
+async def check_not_outdated(session: Session, snapshot: Snapshot, path: Path) -> None:
+    """Of a file that is no export of this project, nothing is known."""
+    if origin := await exported_from(session.app.documents, session.pin, path):
+        fingerprints = await fingerprints_of(session, snapshot, await characters_of(session))
+        end = max(origin["end_frame"], snapshot.end) if origin["to_the_end"] else origin["end_frame"]
+        if origin["content"] != await asyncio.to_thread(fingerprints.content, range(origin["start_frame"], end)):
+            message = f"The timeline or its media changed after {path} was exported. Export it again."
+            raise Ymm4dError("VIDEO_OUTDATED", message)
+
+
 def speech_hash(snapshot: Snapshot, frames: range) -> str:
     return digest([line[1:] for line in spoken_lines(snapshot, frames)])
-
-
-def check_not_a_source(stage: Stage, path: Path) -> None:
-    if stage.fingerprints.uses(path):
-        raise invalid_argument(f"{path} is used on this timeline, so it cannot be replaced. Choose another name.")
 
 
 def remove_aside(path: Path, job_id: str) -> None:
@@ -130,9 +135,16 @@ def _check_writable(path: Path, aside: Path, overwrite: bool) -> None:
 
 
 def _origin(path: Path, written: Written) -> Json:
-    frames = written.expected.frames
-    span = {"start_frame": frames.start, "end_frame": frames.stop}
-    return {"version": 1, "stamp": _stamp(path), **span, "speech": speech_hash(written.snapshot, frames)}
+    frames, stage = written.expected.frames, written.stage
+    return {
+        "version": 1,
+        "stamp": _stamp(path),
+        "start_frame": frames.start,
+        "end_frame": frames.stop,
+        "to_the_end": frames.stop >= stage.snapshot.end,
+        "speech": speech_hash(stage.snapshot, frames),
+        "content": stage.fingerprints.content(frames),
+    }
 
 
 def _stamp(path: Path) -> list[int] | None:

@@ -56,6 +56,14 @@ class Fingerprints:
         sounding = (item for item in self._during(frames.start, frames.stop) if item.type not in _SILENT_TYPES)
         return digest([self._setting, frames.start, frames.stop, [self._of(item).sound for item in sounding]])
 
+    def content(self, frames: range) -> str:
+        """Of picture and sound together, but for what saving fills in."""
+        return digest([self._setting, [self._of(item).picture for item in self._during(frames.start, frames.stop)]])
+
+    def files_unchanged(self) -> bool:
+        """Whether each file is still as it was when a hash first took it in."""
+        return all(_file_state(name) == state for name, state in self._files.copy().items())
+
     def run_up(self, frames: range) -> int:
         """How many earlier frames to render first, for effects such as afterimages that remember them."""
         begun = self._during(frames.start - 1, frames.start) if self._draws_effects else []
@@ -63,10 +71,12 @@ class Fingerprints:
         return min(frames.start - max(since, 0), RUN_UP_SECONDS * self._snapshot.video.fps)
 
     def uses(self, path: Path) -> bool:
-        """Whether the timeline reads that file."""
-        for item in self._snapshot.items:
-            self._of(item)
-        return path.exists() and any(state and path.samefile(name) for name, state in self._files.items())
+        """Whether a timeline of the project, or a character, reads that file."""
+        if not path.exists():
+            return False
+        items = (item for each in (self._snapshot, *self._scenes) for item in each.items)
+        names = set(_paths([*(item.data for item in items), *self._characters.values()]))
+        return any(_file_state(name) and path.samefile(name) for name in names)
 
     def _during(self, start: int, end: int) -> list[Item]:
         return [item for item in self._snapshot.in_order if item.frame < end and item.end > start]
@@ -103,7 +113,7 @@ class Fingerprints:
         return digest([outlines, items])
 
     def _files_in(self, data: Json) -> dict[str, list[int] | None]:
-        names = [text for text in _texts(data) if os.path.isabs(text)]  # noqa: PTH117 - many times as fast.
+        names = _paths(data)
         for name in names:
             if name not in self._files:
                 self._files[name] = _file_state(name)
@@ -117,6 +127,10 @@ def _file_state(name: str) -> list[int] | None:
         return None
     # A copy over a file can keep its size and its modification time.
     return [status.st_size, status.st_mtime_ns, status.st_ctime_ns] if stat.S_ISREG(status.st_mode) else None
+
+
+def _paths(value: object) -> list[str]:
+    return [text for text in _texts(value) if os.path.isabs(text)]  # noqa: PTH117 - many times as fast.
 
 
 def _texts(value: object) -> Iterator[str]:

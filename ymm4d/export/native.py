@@ -15,9 +15,10 @@ import psutil
 from ymm4d.app import App
 from ymm4d.editors.file.document import as_utf8, read_project
 from ymm4d.errors import Ymm4dError
-from ymm4d.export.delivery import Expected, Written, check_free_space, check_not_a_source, deliver, remove_aside
+from ymm4d.export.delivery import Expected, Written, check_free_space, deliver, remove_aside
 from ymm4d.export.formats import encoding_of, has_footage
 from ymm4d.export.parts import verify_failed
+from ymm4d.export.sources import check_not_a_source, check_sources_readable
 from ymm4d.export.stage import Stage, frames_of, on_stage
 from ymm4d.faults import fault_point
 from ymm4d.files import aside_path
@@ -48,7 +49,7 @@ async def _write(session: Session, path: Path, aside: Path) -> Written:
 
     async def copy_project(stage: Stage) -> tuple[Stage, Path]:
         state = await session.state()
-        frames_of(stage.snapshot)
+        frames = frames_of(stage.snapshot)
         if state.pin.path is None or state.unsaved is not False:
             raise Ymm4dError(
                 "PROJECT_SAVE_REQUIRED",
@@ -57,6 +58,8 @@ async def _write(session: Session, path: Path, aside: Path) -> Written:
             )
         index = [each.id for each in state.timelines].index(state.pin.timeline_id)
         await job.in_thread(check_not_a_source, stage, path)
+        await job.in_thread(stage.fingerprints.content, frames)  # Notes the files as they are before encoding.
+        await job.in_thread(check_sources_readable, stage, frames)
         return stage, await job.in_thread(_copy, Path(state.pin.path), index, job.id)
 
     program = await job.in_thread(_program, session.app)
@@ -103,7 +106,7 @@ def _copy(project: Path, timeline_index: int, job_id: str) -> Path:
 
 
 def _encode(stage: Stage, program: Path, copy: Path, aside: Path) -> Written:
-    video, frames = stage.video, range(max(stage.snapshot.end, stage.snapshot.length))
+    video, frames = stage.video, frames_of(stage.snapshot)
     size, typical = (video.width, video.height), encoding_of("mp4", "standard")
     check_free_space([(aside.parent, typical.picture_bytes(len(frames), size, footage=has_footage(stage.snapshot)))])
     _confirm_options(stage, program)
@@ -123,6 +126,9 @@ def _encode(stage: Stage, program: Path, copy: Path, aside: Path) -> Written:
     if not aside.stat().st_size:
         raise Ymm4dError("EXPORT_FILE_EMPTY", f"YMM4's encoder wrote an empty file. {_OTHERWISE}.{said}")
 
+    if not stage.fingerprints.files_unchanged():
+        raise verify_failed("a media file changed or went missing while it was encoded")
+
     def verified(share: float) -> None:
         stage.tick()
         stage.job.report(_ENCODING_SHARE + (0.99 - _ENCODING_SHARE) * share, "verifying")
@@ -131,6 +137,9 @@ def _encode(stage: Stage, program: Path, copy: Path, aside: Path) -> Written:
         found = measure_file(aside, on_progress=verified)
     except Ymm4dError as error:
         raise verify_failed(f"it cannot be read: {error.details.get('reason', error.message)}") from None
+    # YMM4 was seen to stop at the last item, but may as well go on to the timeline's own Length.
+    if found.picture and found.picture.frames == stage.snapshot.length > len(frames):
+        frames = range(stage.snapshot.length)
     if found.picture and found.picture.frames != len(frames):
         raise verify_failed(
             f"{found.picture.frames} frames instead of {len(frames)}",
@@ -139,7 +148,7 @@ def _encode(stage: Stage, program: Path, copy: Path, aside: Path) -> Written:
     return Written(
         Expected(frames, video.fps, size, _SOUND_SLACK_SECONDS),
         found,
-        stage.snapshot,
+        stage,
         {"route": "native", "renderer": "ymm4", "not_rendered": [], "notes": []},
     )
 

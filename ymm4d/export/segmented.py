@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ymm4d.errors import Ymm4dError
-from ymm4d.export.delivery import Expected, Written, check_free_space, check_not_a_source, deliver
-from ymm4d.export.fingerprints import Fingerprints
+from ymm4d.export.delivery import Expected, Written, check_free_space, deliver
 from ymm4d.export.formats import Encoding, has_footage
-from ymm4d.export.parts import Part, forget, verify_failed
+from ymm4d.export.parts import Part, verify_failed
 from ymm4d.export.picture import PictureTrack
 from ymm4d.export.sound import SoundTrack
-from ymm4d.export.stage import Stage, TimelineMoved, frames_of, on_stage
+from ymm4d.export.sources import check_not_a_source, check_sources_readable
+from ymm4d.export.stage import Stage, frames_of, on_stage
 from ymm4d.faults import fault_point
 from ymm4d.media.encode import even
 from ymm4d.media.join import contents_of, join
@@ -78,6 +78,7 @@ class _Export:
         self._picture = encoding.picture and PictureTrack(stage, frames, encoding.picture, self._size)
         self._segments = self._picture.segments if self._picture else []
         self._sound = SoundTrack(stage, frames, encoding.sound, order.loudness_lufs)
+        check_sources_readable(stage, frames)  # After the hashes, so that a file that goes later is a change.
         self._frames_done, self._sound_done = 0, 0.0
         self._provenance: Json = {}
         self._last_report: tuple[str, int] | None = None
@@ -104,8 +105,6 @@ class _Export:
             render_sound(), *([picture.render_missing(self._note_frame, sound_ended)] if picture else [])
         )
         self._provenance = await stage.provenance(self._frames)
-        if await stage.job.in_thread(self._drop_outdated, await stage.fresh_fingerprints()):
-            raise TimelineMoved
 
     def join(self, aside: Path) -> Written:
         """Blocks."""
@@ -121,23 +120,13 @@ class _Export:
         return Written(
             Expected(self._frames, fps, size, _CODEC_PADDING_SECONDS),
             Measurements(picture=picture, sound=measured[-1].sound),
-            self._stage.snapshot,
+            self._stage,
             self._result(),
         )
 
     @property
     def _parts(self) -> list[Part]:
         return [*self._segments, self._sound.part]
-
-    def _drop_outdated(self, now: Fingerprints) -> bool:
-        """Media files change without any edit, and a part that was rendered meanwhile may show either."""
-        outdated = [segment for segment in self._segments if now.picture(segment.frames) != segment.fingerprint]
-        if now.sound(self._frames) != self._sound.part.fingerprint:
-            outdated.append(self._sound.part)
-        for part in outdated:
-            if not part.reused:
-                forget(part)
-        return bool(outdated)
 
     def _result(self) -> Json:
         record, target = self._sound.part.record, self._order.loudness_lufs

@@ -34,13 +34,18 @@ class _Halted(Exception):
 class Stage:
     """One state of the pinned timeline, and a renderer for it."""
 
-    fingerprints: Fingerprints
-
-    def __init__(self, session: Session, snapshot: Snapshot, characters: dict[str, Json], renderer: Renderer) -> None:
+    def __init__(
+        self,
+        session: Session,
+        snapshot: Snapshot,
+        characters: dict[str, Json],
+        renderer: Renderer,
+        fingerprints: Fingerprints,
+    ) -> None:
         self.session, self.job = session, session.job
         self.snapshot, self.video = snapshot, snapshot.video
         self.characters = characters
-        self.renderer = renderer
+        self.renderer, self.fingerprints = renderer, fingerprints
         self._halted = threading.Event()
 
     def tick(self) -> None:
@@ -74,14 +79,11 @@ class Stage:
         if (state.epoch, state.counter) != (self.snapshot.epoch, self.snapshot.counter):
             raise TimelineMoved
         # In YMM4, characters are settings of the program, and changing one is no edit.
-        if not self.renderer.reproducible and await _characters(self.session) != self.characters:
+        if not self.renderer.reproducible and await characters_of(self.session) != self.characters:
             raise TimelineMoved
-
-    async def fresh_fingerprints(self) -> Fingerprints:
-        """With the media files and nested scenes as they are now."""
-        others = [each.id for each in (await self.session.state()).timelines if each.id != self.session.pin.timeline_id]
-        scenes = [await self.session.editor.snapshot(each) for each in others]
-        return Fingerprints(self.snapshot, self.characters, scenes, draws_effects=self.renderer.name != "draft")
+        # Nor is replacing a file, or unplugging its drive.
+        if not await self.job.in_thread(self.fingerprints.files_unchanged):
+            raise TimelineMoved
 
     def frames(self, frames: range, size: tuple[int, int] | None = None) -> Generator[av.VideoFrame, None, None]:
         """Consecutive frames, as they look when the video is played from its start."""
@@ -115,10 +117,10 @@ async def opened_renderer(session: Session, snapshot: Snapshot) -> AsyncIterator
 async def on_stage(session: Session, work: Callable[[Stage], Awaitable[Value]]) -> Value:
     """What `work` makes of a timeline that stood still meanwhile. It is called again if the timeline moved."""
     for _ in range(_PASSES):
-        snapshot, characters = await session.snapshot(), await _characters(session)
+        snapshot, characters = await session.snapshot(), await characters_of(session)
         async with opened_renderer(session, snapshot) as renderer:
-            stage = Stage(session, snapshot, characters, renderer)
-            stage.fingerprints = await stage.fresh_fingerprints()
+            fingerprints = await fingerprints_of(session, snapshot, characters, draws_effects=renderer.name != "draft")
+            stage = Stage(session, snapshot, characters, renderer, fingerprints)
             try:
                 value = await work(stage)
                 await stage.check_unmoved()
@@ -130,6 +132,14 @@ async def on_stage(session: Session, work: Callable[[Stage], Awaitable[Value]]) 
         "The timeline keeps changing while it is rendered. The job continues by itself once editing pauses.",
         retry_after_seconds=_PAUSE_SECONDS,
     )
+
+
+async def fingerprints_of(
+    session: Session, snapshot: Snapshot, characters: dict[str, Json], *, draws_effects: bool = False
+) -> Fingerprints:
+    others = [each.id for each in (await session.state()).timelines if each.id != session.pin.timeline_id]
+    scenes = [await session.editor.snapshot(each) for each in others]
+    return Fingerprints(snapshot, characters, scenes, draws_effects=draws_effects)
 
 
 def frames_of(snapshot: Snapshot, start: int = 0, end: int | None = None) -> range:
@@ -146,5 +156,5 @@ def frames_of(snapshot: Snapshot, start: int = 0, end: int | None = None) -> ran
     return frames
 
 
-async def _characters(session: Session) -> dict[str, Json]:
+async def characters_of(session: Session) -> dict[str, Json]:
     return {each.name: each.data for each in await session.editor.characters()}

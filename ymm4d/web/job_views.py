@@ -40,7 +40,8 @@ def job_row(app: App, job: Job) -> Json:
     name = next((each for each in _SUBJECT_ARGUMENTS if arguments.get(each)), "")
     subject = str(arguments.get(name, ""))
     subject = PureWindowsPath(subject.strip('"')).name if name.endswith("path") else subject
-    return {**describe_job(app, job), "subject": subject[:200], "lane": job.lane, "scope": job.scope}
+    passed = (job.result or {}).get("passed")
+    return {**describe_job(app, job), "subject": subject[:200], "lane": job.lane, "scope": job.scope, "passed": passed}
 
 
 async def newest_jobs(app: App, count: int) -> Json:
@@ -87,7 +88,8 @@ async def job_details(app: App, access: Access, job_id: str) -> Json:
             "changes": {"count": len(changes), "rows": [_change_row(each) for each in changes[:_MOST_ROWS]]},
             "issues": _leading(qa["issues"]) if "issues" in qa else None,
             "files": [file_row(number, *each) for number, each in enumerate(files_of(job))],
-            "facts": {key: value for key, value in {**qa, **result}.items() if isinstance(value, int | float | str)},
+            "facts": {key: value for key, value in {**qa, **result}.items() if isinstance(value, int | float)},
+            "events": _leading(result["events"]) | {"count": result["count"]} if result.get("events") else None,
             "not_rendered": [row["what"] for row in result.get("not_rendered", ())],
         }
 

@@ -27,6 +27,12 @@ function rebuild(element, inputs, build) {
   shown.set(element, key);
 }
 
+const title = (job) => [
+  statusIcon(job),
+  h("h2", { title: job.job_id }, jobName(job)),
+  h("span.muted.spacer", {}, job.subject),
+];
+
 function buttons(job) {
   const button = (name, action) =>
     h("button", { "data-key": name, onclick: () => attempt(action, { job_id: job.job_id }) }, t(`job.${name}`));
@@ -54,7 +60,7 @@ function explanation(job) {
 function show() {
   const job = state.jobs.get(state.selectedJob);
   rebuild(heading, [job?.status, job?.cancel_requested], () =>
-    job ? [statusIcon(job), h("h2", { title: job.job_id }, jobName(job)), h("span.muted.spacer", {}, job.subject), buttons(job)] : [],
+    job ? [title(job), buttons(job)] : h("h2", {}, t("jobs.title")),
   );
   const waiting = job?.status === "queued" && reasonToWait(job);
   rebuild(condition, [job?.status, job?.error, waiting], () =>
@@ -71,7 +77,7 @@ function show() {
   if (results.dataset.job !== job?.job_id) {
     for (const element of [results, steps]) rebuild(element, null, () => []);
   }
-  const version = JSON.stringify([job?.job_id, job?.updated_at, state.language, state.link, state.project?.projectPath]);
+  const version = [job?.job_id, job?.updated_at, state.language, state.link, state.project?.projectPath].join();
   if (job && version !== fetchedFor) fetchDetails();
   fetchedFor = version;
 }

@@ -1,10 +1,10 @@
 // The list of jobs. Rows are kept and changed in place, so that a click survives a progress report.
 
-import { byId, emptyState, fill, h } from "../dom.js";
+import { byId, fill, h } from "../dom.js";
 import { ask } from "../link.js";
 import { state, update, watch } from "../state.js";
 import { t, timeOfDay } from "../text.js";
-import { isUnfinished, jobName, progressText, reasonToWait, statusIcon } from "./wording.js";
+import { isUnfinished, jobName, progressText, reasonToWait, statusIcon, statusText } from "./wording.js";
 
 const PAGE = 40;
 
@@ -57,7 +57,7 @@ function choose(id) {
 
 function rowParts(job) {
   const waits = job.status === "queued" || job.status === "interrupted";
-  const settled = job.status === "completed" ? job.subject || t("status.completed") : t(`status.${job.status}`);
+  const settled = [statusText(job), job.subject].filter(Boolean).join(" · ");
   return [
     h("strong", {}, jobName(job)),
     h("time.muted", {}, timeOfDay(job.created_at)),
@@ -86,14 +86,14 @@ function show() {
     if (rows.children[index] !== element) rows.insertBefore(element, rows.children[index] ?? null);
   });
   const active = [...state.jobs.values()].filter(isUnfinished).length;
-  fill(heading, h("h2", {}, t("jobs.title")), active > 0 && h("span.chip.active", {}, t("jobs.active", { count: active })));
+  const count = active > 0 && h("span.chip.active", {}, t("jobs.active", { count: active }));
+  fill(heading, h("h2", {}, t("jobs.title")), count);
   older.textContent = t("jobs.older");
   older.hidden = !state.moreJobs;
-  fill(nothing, !state.jobs.size && emptyState(t("jobs.none")));
+  byId("job-list").hidden = !state.jobs.size;
 }
 
 const older = h("button", { onclick: () => ((wanted += PAGE), loadJobs()) });
-const nothing = h("div");
 
-fill(byId("job-list"), heading, h("div.scrolls", {}, rows, fill(footer, nothing, older)));
+fill(byId("job-list"), heading, h("div.scrolls", {}, rows, fill(footer, older)));
 watch(["jobs", "selectedJob", "language"], show);

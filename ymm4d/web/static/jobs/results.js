@@ -3,7 +3,7 @@
 import { h, icon } from "../dom.js";
 import { shownPlace } from "../markers/edits.js";
 import { attempt, toast } from "../notices.js";
-import { frameAt, seek } from "../state.js";
+import { seek } from "../state.js";
 import { clock, frameClock, t, timeOfDay, translated } from "../text.js";
 import { itemKind } from "../timeline/drawing.js";
 import { reveal } from "../timeline/view.js";
@@ -15,15 +15,14 @@ const FACTS = {
   passed: (passed) => t(passed ? "fact.yes" : "fact.no"),
   score: (score) => `${score} / 100`,
   subtitle_count: String,
-  event_count: String,
   imported: String,
 };
 
 /** `isHere`: the job's frames are those of the timeline on the screen. */
 export function resultSections(job, details, isHere) {
-  const { files, issues, changes, facts } = details;
+  const { files, issues, events, changes, facts } = details;
   const pictures = files.filter((file) => file.kind === "image");
-  const marks = job.status === "completed" && isHere && (issues?.count > 0 || facts.event_count > 0);
+  const marks = job.status === "completed" && isHere && (issues?.count > 0 || events);
   return [
     files.filter((file) => file.kind !== "image").map(player),
     factList(facts),
@@ -31,12 +30,14 @@ export function resultSections(job, details, isHere) {
     details.not_rendered.length > 0 && h("p.muted", {}, t("notRendered", { what: details.not_rendered.join(", ") })),
     marks && h("div", {}, h("button", { onclick: () => markFindings(job) }, icon("flag"), t("results.mark"))),
     issues && (issues.count ? section("issues", issues, (row) => issue(row, isHere)) : h("p", {}, t("results.clean"))),
+    events && section("events", events, (row) => event(row, isHere && job.project_path)),
     changes.count > 0 && section("changes", changes, (row) => change(row, isHere)),
   ];
 }
 
 export function stepsSection(steps) {
-  const step = ({ name, at }) => h("li.step", {}, icon("completed"), h("span", {}, name), h("time.muted", {}, timeOfDay(at)));
+  const step = ({ name, at }) =>
+    h("li.step", {}, icon("completed"), h("span", {}, name), h("time.muted", {}, timeOfDay(at)));
   return steps.count > 0 && section("steps", steps, step);
 }
 
@@ -77,13 +78,23 @@ function place(frame, isHere) {
 }
 
 function issue(row, isHere) {
-  const frame = row.startSeconds === undefined ? row.frame_range?.[0] : frameAt(row.startSeconds);
+  // Seconds are those of a file, which need not begin where the timeline does.
+  const inFile = row.startSeconds !== undefined && h("span.muted", {}, clock(row.startSeconds, 2));
   return h(
     "li.entry",
     {},
     h(`span.chip.${row.severity === "error" ? "danger" : "warning"}`, {}, t(`severity.${row.severity}`)),
     h("div", {}, h("strong", {}, translated(`issue.${row.code}`) ?? row.code), h("p.muted", {}, row.message)),
-    place(frame, isHere),
+    inFile || place(row.frame_range?.[0], isHere),
+  );
+}
+
+function event(row, isHere) {
+  return h(
+    "li.entry",
+    {},
+    h("div", {}, h("strong", {}, row.label), h("p.muted", {}, row.description)),
+    isHere ? place(row.frame, isHere) : h("span.muted", {}, clock(row.time_sec, 2)),
   );
 }
 

@@ -6,9 +6,18 @@ import { adviceFor, clock, t, translated } from "../text.js";
 
 export const isUnfinished = (job) => ["queued", "running", "interrupted"].includes(job.status);
 
-export const jobName = (job) => translated(`kind.${job.kind}`) ?? translated(`kind.${job.kind.split("/")[0]}`) ?? job.kind;
+export const jobName = (job) =>
+  translated(`kind.${job.kind}`) ?? translated(`kind.${job.kind.split("/")[0]}`) ?? job.kind;
 
-export const statusIcon = (job) => h(`span.status.${job.status}`, { title: t(`status.${job.status}`) }, icon(job.status));
+// A check that ran to its end and found errors must not look like good news.
+const foundErrors = (job) => job.passed === false;
+
+export const statusText = (job) => t(foundErrors(job) ? "fact.no" : `status.${job.status}`);
+
+export function statusIcon(job) {
+  const [tone, shape] = foundErrors(job) ? ["warning", "failed"] : [job.status, job.status];
+  return h(`span.status.${tone}`, { title: statusText(job) }, icon(shape));
+}
 
 export function progressText(job) {
   const phase = translated(`phase.${job.phase}`) ?? job.phase;

@@ -69,12 +69,13 @@ function step(event) {
 }
 
 function row(marker, isTabStop) {
+  const frames = [marker.time, marker.endTime].filter((time) => time !== undefined).map(frameAt);
   const current = String(marker.id === state.selectedMarker);
   return h(
     `button.marker-row.${marker.color}`,
     { "data-key": marker.id, "aria-current": current, tabindex: isTabStop ? 0 : -1, onclick: () => choose(marker) },
     h("strong", {}, markerName(marker).slice(0, 240)),
-    h("span.muted", {}, `${markerTimes(marker)} · ${t("frame", { frame: frameAt(marker.time) })}`),
+    h("span.muted", {}, `${markerTimes(marker)} · ${t("frame", { frame: frames.join(" – ") })}`),
     h("span.chip", {}, t(`type.${marker.type}`)),
   );
 }

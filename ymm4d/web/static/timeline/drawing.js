@@ -78,7 +78,7 @@ function drawItems() {
       const [x, width] = span(item.start, item.end);
       if (width < 2 && x < painted) continue;
       painted = x + Math.max(width, 1);
-      box(ITEM_COLORS[item.type] ?? "other", x, y + 3, Math.max(width - 1, 1), LAYER_ROW - 5, 4);
+      box(ITEM_COLORS[item.type] ?? "other", x, y + 2, Math.max(width - 1, 1), LAYER_ROW - 3, 4);
       const left = Math.max(x, GUTTER) + 6;
       label("text", item.label || itemKind(item), left, y + LAYER_ROW / 2 + 1, x + width - left - 4);
     }
@@ -104,7 +104,7 @@ function drawHead(marks) {
   box("line", 0, headHeight() - 1, view.width, 1);
   for (const { x, text } of marks) {
     box("line-strong", x, 4, 1, 13);
-    label("muted", text, x + 5, 11);
+    if (x + 5 + pen.measureText(text).width < view.width) label("muted", text, x + 5, 11);
   }
 }
 
@@ -220,7 +220,7 @@ function draw() {
   requested = false;
   resize();
   box("surface", 0, 0, view.width, view.height);
-  if (!isOpen()) return;
+  if (!isOpen()) return label("muted", t("timeline.empty"), 14, 28);
   const marks = ticks();
   const end = Math.max(xOf(state.timeline.end / fps()), 0);
   box("sunken", end, 0, Math.max(view.width - end, 0), view.height);

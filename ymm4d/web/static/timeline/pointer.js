@@ -4,7 +4,7 @@ import { byId } from "../dom.js";
 import { preview, previewed, retimeMarker, select } from "../markers/edits.js";
 import { openManager } from "../markers/manager.js";
 import { fps, frameAt, isOpen, seek, state } from "../state.js";
-import { clock, markerName, markerTimes } from "../text.js";
+import { markerName, markerTimes } from "../text.js";
 import { itemKind } from "./drawing.js";
 import { moved, resized, snapTargets } from "./snapping.js";
 import {
@@ -89,10 +89,11 @@ function hover(position) {
     return;
   }
   const seconds = secondsAt(position.x);
-  const layer = position.y > headHeight() && view.layers[Math.floor((position.y - headHeight() + view.top) / LAYER_ROW)];
+  const depth = position.y - headHeight();
+  const layer = depth > 0 && view.layers[Math.floor((depth + view.top) / LAYER_ROW)];
   const item = position.x > GUTTER && layer?.items?.find((each) => each.start <= seconds && seconds < each.end);
-  const lines = item && [`${clock(item.start, 2)} – ${clock(item.end, 2)}`, item.character ?? itemKind(item), item.label];
-  canvas.title = lines ? lines.join("\n") : "";
+  const times = item && markerTimes({ time: item.start, endTime: item.end });
+  canvas.title = item ? [times, item.character ?? itemKind(item), item.label].join("\n") : "";
 }
 
 canvas.addEventListener("pointerdown", (event) => {

@@ -9,7 +9,7 @@ export const MARGIN = 12; // So that a flag at 0 s is whole.
 export const RULER = 38;
 export const FLAG_TOP = 21;
 export const LANE_ROW = 22;
-export const LAYER_ROW = 26;
+export const LAYER_ROW = 23;
 const MOST_LANE_ROWS = 4;
 const MOST_PIXELS = 8_000_000; // Browsers lay out no more than about twice this.
 const MOST_FRAME_PIXELS = 40;
@@ -143,7 +143,7 @@ function layOut() {
   arrangeLane(markers);
   const { style } = byId("rail-extent");
   style.width = view.fitted ? "" : `${Math.ceil(view.width + view.seconds * (view.scale - fittingScale()))}px`;
-  style.height = `${Math.max(view.height, headHeight() + view.layers.length * LAYER_ROW + 4)}px`;
+  style.height = `${Math.max(view.height, headHeight() + view.layers.length * LAYER_ROW + 2)}px`;
   readScroll();
 }
 

@@ -21,6 +21,7 @@ ROWS = [
     Row("marker_apply", {"plan": plan(0, delete("a"))}, code="MARKER_NOT_FOUND"),
     Row("marker_apply", {"plan": plan(0, add("a", 1), add("a", 2))}, code="MARKER_ALREADY_EXISTS"),
     Row("marker_apply", {"plan": plan(0, add_range("a", 2, 1))}, code="INVALID_RANGE"),
+    Row("marker_import", expect={"imported": 0, "unplaced": 0}),
     Row("marker_apply", with_output("動画.ymmp"), code="OUTPUT_OVERWRITE_BLOCKED"),
     Row("marker_apply", with_output("taken.ymmp"), code="OUTPUT_EXISTS"),
 ]

@@ -11,7 +11,7 @@ expect.set_options(timeout=60_000)
 async def test_a_job_is_followed_across_a_daemon_restart(ui, served, tmp_path):
     page, flag = ui.page, tmp_path / "flag"
     job = await served("test_wait", until=flag, message="途中", wait_seconds=0)
-    row, details = page.locator(f'[data-job="{job["job_id"]}"]'), page.locator("#job-details")
+    row, details = page.locator(f'.job-row[data-job="{job["job_id"]}"]'), page.locator("#job-details")
     await expect(details).to_contain_text("50% · halfway途中")
     await expect(details.locator(".step")).to_contain_text("began")
     await details.get_by_role("button", name="Cancel").click()

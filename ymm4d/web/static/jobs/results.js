@@ -11,7 +11,7 @@ import { reveal } from "../timeline/view.js";
 const FACTS = {
   duration_seconds: (seconds) => clock(seconds, 2),
   width: (width, facts) => `${width}×${facts.height}`,
-  size_bytes: (bytes) => `${(bytes / 1e6).toFixed(1)} MB`,
+  bytes: (bytes) => `${(bytes / 1e6).toFixed(1)} MB`,
   passed: (passed) => t(passed ? "fact.yes" : "fact.no"),
   score: (score) => `${score} / 100`,
   subtitle_count: String,

@@ -10,6 +10,7 @@ import pytest
 from tests.actions.test_project_files import saved_texts, texts
 from tests.support.editors import add
 from tests.support.plans import line, placed, plan
+from ymm4d.editors.port import CommitRefused
 from ymm4d.errors import Interruption
 
 
@@ -224,3 +225,52 @@ async def test_force_does_not_cover_edits_made_after_the_first_try(call, project
 
     assert (await resumed(call, job))["error_code"] == "UNSAVED_CHANGES"
     assert await texts(call) == ["later"]
+
+
+async def test_here_brings_every_waiting_job_of_the_project_along_in_order(call, project, tmp_path):
+    restored = shutil.copyfile(project, tmp_path / "restored.ymmp")
+    async with held(call, "commit") as reached:
+        first = await call("add_item/text", text="a", length=10, wait_seconds=0)
+        await reached.wait()
+        second = await call("edit_item/shift", delta=5, wait_seconds=0)
+        await (await call.service.app.editor()).open_project(restored)
+    assert (await ended(call, first))["reason"] == "PROJECT_NOT_OPEN"
+
+    await call("control/resume_job", job_id=first["job_id"], here=True)
+
+    await call.service.app.jobs.wait(second["job_id"], 5, lambda _: False)
+    assert [item["frame"] for item in (await call("get_info/items"))["items"]] == [5]
+
+
+async def test_a_job_whose_edits_the_editor_will_not_take_back_fails(call, project, monkeypatch):
+    async def refuse(*_arguments):
+        raise CommitRefused("items would overlap")
+
+    job = await cancelled_at(call, held(call, "commit", after=True), "add_item/text", text="a", length=10)
+    await call("control/open", path=project, force=True)
+    monkeypatch.setattr(await call.service.app.editor(), "commit", refuse)
+    await call("control/resume_job", job_id=job["job_id"])
+
+    await call.fails("TIMELINE_CHANGED", "get_info/job", job_id=job["job_id"], wait_seconds=5)
+
+
+async def test_a_commit_in_flight_does_not_make_a_reader_load_every_unsaved_edit(call, project, monkeypatch):
+    app, loads = call.service.app, []
+    keeper, at_risk = await app.keeper(), app.ledger.at_risk
+    await keeper.audit(await app.project())
+    monkeypatch.setattr(app.ledger, "at_risk", lambda pin: (loads.append(pin), at_risk(pin))[1])
+    async with held(call, "commit") as reached:
+        await call("add_item/text", text="a", length=10, wait_seconds=0)
+        await reached.wait()
+        reading = asyncio.create_task(keeper.losses(await app.project()))
+        await asyncio.sleep(0.05)
+
+    assert (await reading, loads) == ([], [])
+
+
+async def test_a_cancelled_job_follows_save_as_like_its_edits(call, project, tmp_path):
+    job = await cancelled_at(call, held(call, "commit"), "add_item/text", text="a", length=10)
+    await call("control/save_as", path=tmp_path / "b.ymmp")
+
+    assert (await resumed(call, job))["status"] == "completed"
+    assert await texts(call) == ["a"]

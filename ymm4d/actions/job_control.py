@@ -104,7 +104,7 @@ async def cancel_job(app: App, request: JobInput) -> Json:
 
 
 class ResumeInput(JobInput):
-    here: bool = Field(default=False, description="Continue in the project that is open now, a restored backup say.")
+    here: bool = Field(default=False, description="Move it and its project's waiting jobs to the open project.")
 
 
 @read("control/resume_job")
@@ -113,7 +113,7 @@ async def resume_job(app: App, request: ResumeInput) -> Json:
     job = await app.jobs.get(request.job_id)
     if job.status in (Status.FAILED, Status.CANCELLED):
         await _take_up(app, job)
-    if request.here and job.status not in (Status.RUNNING, Status.COMPLETED):
+    if request.here and job.status is not Status.COMPLETED:
         await _move_here(app, job)
     return _acknowledged(app, await app.jobs.resume(job.id))
 
@@ -139,8 +139,9 @@ async def _move_here(app: App, job: Job) -> None:
         # What earlier jobs did comes too: this job builds on it, and the recheck must find it here.
         await app.documents.copy_scope(old.project_key, new.project_key, keep_existing=True)
         await app.ledger.move(old, new)
-        await app.jobs.move(job, new.key, vars(new))
         (await app.keeper()).forget_losses()
+        # So do the jobs that wait with it, whose landed edits have just moved.
+        await app.jobs.move(old.key, new.key, vars(new))
 
 
 def _acknowledged(app: App, job: Job) -> Json:

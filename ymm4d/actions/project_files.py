@@ -190,8 +190,7 @@ async def _follow(app: App, saved: Pin, state: ProjectState) -> None:
         old = replace(new, path=old_path)
         await app.documents.copy_scope(old.project_key, new.project_key)
         await app.ledger.move(old, new)
-        for waiting in [each for each in reversed(app.jobs.unfinished.values()) if each.scope == old.key]:
-            await app.jobs.move(waiting, new.key, vars(new))
+        await app.jobs.move(old.key, new.key, vars(new))
     app.note_editor_change(state.pin.editor)
 
 

@@ -169,11 +169,12 @@ class Runner:
                 self.update(job.id, status=Status.QUEUED, error=None)
                 self._dispatch(job.lane)
 
-    async def move(self, job: Job, scope: str, subject: dict[str, Any]) -> None:
-        """Gives a job another scope."""
-        await self.store.save_scope(job.changed(scope=scope, subject=subject))
-        if job.id in self.unfinished:
-            self._dispatch(self.update(job.id, scope=scope, subject=subject).lane)
+    async def move(self, old: str, scope: str, subject: dict[str, Any]) -> None:
+        """Gives another scope to the jobs that may yet run, all at once so that none overtakes another."""
+        await self.store.move(old, scope, subject)
+        for job in [job for job in self.unfinished.values() if job.scope == old]:
+            self.update(job.id, scope=scope, subject=subject)
+        self.wake(lambda job: job.scope == scope)
 
     async def leave_lane(self, job_id: str) -> None:
         job = self.unfinished[job_id]

@@ -30,7 +30,6 @@ _INSERT = insert(jobs)
 _INSERT_REQUEST = insert(requests)
 _JOIN_REQUEST = insert(requests).prefix_with("OR IGNORE")
 _UPDATE = update(jobs).where(jobs.c.id == bindparam("job_id"))
-_UPDATE_SCOPE = update(jobs).where(jobs.c.id == bindparam("job_id"))
 _RECORD_STEP = insert(steps).prefix_with("OR REPLACE")
 _GET = select(*_FIELDS).where(jobs.c.id == bindparam("job_id"))
 _STEP_RESULTS = select(steps.c.name, steps.c.result).where(steps.c.job_id == bindparam("job_id"))
@@ -51,8 +50,10 @@ class JobStore:
     def save(self, job: Job) -> asyncio.Future[None]:
         return self._database.write(_update(job))
 
-    def save_scope(self, job: Job) -> asyncio.Future[None]:
-        return self._database.write((_UPDATE_SCOPE, [{"job_id": job.id, "scope": job.scope, "subject": job.subject}]))
+    def move(self, old: str, scope: str, subject: dict[str, Any]) -> asyncio.Future[None]:
+        resumable = jobs.c.status.in_(set(Status) - {Status.COMPLETED})
+        moved = update(jobs).where(resumable, jobs.c.scope == old).values(scope=scope, subject=subject)
+        return self._database.write((moved, [{}]))
 
     def record_step(self, job: Job, name: str, result: object, also: Sequence[Write]) -> asyncio.Future[None]:
         step = {"job_id": job.id, "name": name, "finished_at": time.time(), "result": result}

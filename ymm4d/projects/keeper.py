@@ -53,9 +53,11 @@ class Keeper:
         """
         found = []
         for timeline in state.timelines:
-            if await self.ledger.needs_review(replace(state.pin, timeline_id=timeline.id), state.epoch):
+            pin = replace(state.pin, timeline_id=timeline.id)
+            if await self.ledger.needs_review(pin, state.epoch):
                 async with self.committing:
-                    found.append(await self._review(timeline.id))
+                    if await self.ledger.needs_review(pin, state.epoch):  # A commit in flight has landed by now.
+                        found.append(await self._review(timeline.id))
         if not any(found):
             self.whole_epoch = state.epoch
         return [losses for losses in found if losses]

@@ -61,6 +61,7 @@ class Session:
         self.pin = pin
         self._job = job
         self._reviewed_epoch: str | None = None
+        self._put_backs_refused = 0
         self._landed: dict[str, Edit] = {}
         self._seed = job.id if job else secrets.token_hex(8)
 
@@ -186,7 +187,10 @@ class Session:
             for losses in (each for each in found if each.snapshot.pin.key == self.pin.key):
                 try:
                     await self._record_recovery(await self.keeper.put_back(losses))
-                except CommitRefused:
+                except CommitRefused:  # A person got in between, or else the editor will never take them.
+                    self._put_backs_refused += 1
+                    if self._put_backs_refused >= _COMMIT_ATTEMPTS:
+                        raise
                     return
             self._landed = {edit.name: edit for edit in await self.keeper.ledger.of_job(self._job.id) if edit.landed}
         self._reviewed_epoch = state.epoch

@@ -200,8 +200,7 @@ class Round:
                 shutil.copyfile(self.backup, other)
             self._check_left_alone(other, waiting)
             if returns == "backup under another name":
-                for job_id in dict.fromkeys([waiting, self.export]):
-                    rig.call("control/resume_job", job_id=job_id, here=True)
+                rig.call("control/resume_job", job_id=waiting, here=True)
                 return
             host.open(self.project)
         returned = time.monotonic()

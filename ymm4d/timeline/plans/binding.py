@@ -113,7 +113,8 @@ class Binding:
         sounds = []
         if wanted.is_line:
             line = materials.lines[wanted.id]
-            source = "synthesised" if item.data.get("VoiceCache") or not item.data.get("Hatsuon") else "draft"
+            speaks = item.data.get("Hatsuon") or parse_timespan(item.data.get("VoiceLength") or "0:0:0")
+            source = "draft" if speaks and not item.data.get("VoiceCache") else "synthesised"
             own = item.data.get("VoiceParameter") or {}
             tuned = any(
                 own.get(name, usual) != usual for name, usual in line.usual_parameters.items() if name != "$type"

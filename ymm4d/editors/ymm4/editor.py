@@ -25,7 +25,7 @@ from ymm4d.editors.port import (
 from ymm4d.editors.ymm4 import voice_audio
 from ymm4d.editors.ymm4.link import ORDINARY_SECONDS, Link
 from ymm4d.editors.ymm4.mirror import EpochMirror, Row, TimelineMirror, to_row, to_state
-from ymm4d.editors.ymm4.protocol import EDITOR_NAME, advanced_allowed
+from ymm4d.editors.ymm4.protocol import EDITOR_NAME
 from ymm4d.errors import Interruption, Ymm4dError
 from ymm4d.files import write_atomically
 from ymm4d.timeline.changes import ChangeSet
@@ -66,7 +66,6 @@ class Ymm4Editor:
     async def capabilities(self) -> Capabilities:
         found = await self._link.call("capabilities")
         needed = [each for each in found["missing"] if each["feature"]]
-        allowed_here = advanced_allowed(self._context.config, self._context.client_environment)
         return Capabilities(
             found["version"],
             found["features"],
@@ -79,7 +78,6 @@ class Ymm4Editor:
                 "protocol": found["protocol"],
                 "host_version": found["host_version"],
                 "install_dir": found["install_dir"],
-                "advanced_enabled": allowed_here and found["allow_advanced"],
                 "plugin_allows_advanced": found["allow_advanced"],
                 "missing_members": [each["member"] for each in needed],
                 "missing_optional_members": [each["member"] for each in found["missing"] if not each["feature"]],

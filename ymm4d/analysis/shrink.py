@@ -50,7 +50,7 @@ def _pictures(reader: VideoReader, span: Span, rate: int, size: tuple[int, int])
 
 def _blocks(path: Path, span: Span, tick: Tick) -> Iterator[Samples]:
     first, last = (round(each * _SAMPLE_RATE) for each in span)
-    with AudioReader(path, _SAMPLE_RATE) as reader:
+    with AudioReader(path, _SAMPLE_RATE, one_pass=True) as reader:
         for position in range(first, max(last, first + 1), _SAMPLE_RATE):
             tick()
             yield reader.read(position, max(1, min(_SAMPLE_RATE, last - position)))

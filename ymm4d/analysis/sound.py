@@ -27,7 +27,7 @@ class SoundFindings(TypedDict):
 def measure_track(path: str | Path, start: float, end: float, tick: Tick) -> SoundFindings:
     meter, window = SoundMeter(_RATE), _RATE // _WINDOWS_A_SECOND
     first, last, powers = round(start * _RATE), round(end * _RATE), [np.zeros(0, np.float32)]
-    with AudioReader(path, _RATE) as reader:
+    with AudioReader(path, _RATE, one_pass=True) as reader:
         for position in range(first, last, _BLOCK_SECONDS * _RATE):
             tick()
             block = reader.read(position, min(_BLOCK_SECONDS * _RATE, last - position))

@@ -143,11 +143,13 @@ class AudioReader(_Reader):
     """A file's sound as float stereo at `sample_rate`. Mono goes to both sides at its full level.
 
     Decoders and resamplers carry state, so what they give depends on where they began. We therefore begin only
-    at fixed points of the file, and a sample has the same bits however it was reached.
+    at fixed points of the file, and a sample has the same bits however it was reached. `one_pass` gives that up and
+    begins once, for reading straight through: PyAV frees each beginning's resamplers only at a garbage collection.
     """
 
-    def __init__(self, path: str | Path, sample_rate: int = 48000) -> None:
+    def __init__(self, path: str | Path, sample_rate: int = 48000, *, one_pass: bool = False) -> None:
         super().__init__(path)
+        self._one_pass = one_pass
         if self.info.audio is None:
             raise Ymm4dError("AUDIO_STREAM_MISSING", f"{path} has no sound. Choose a file that has.")
         self.facts = self.info.audio
@@ -165,7 +167,8 @@ class AudioReader(_Reader):
         position, end = max(start, 0), min(start + count, self.length)
         while position < end:
             index = position // self._chunk
-            if self._blocks is None or index != self._chunk_index or position < self._block_start:
+            in_another_chunk = index != self._chunk_index and not self._one_pass
+            if self._blocks is None or in_another_chunk or position < self._block_start:
                 self._begin(index)
             assert self._blocks is not None
             stop = min(end, (index + 1) * self._chunk)

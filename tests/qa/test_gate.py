@@ -1,6 +1,10 @@
+import errno
+from pathlib import Path
+
 import pytest
 
 from tests.support.editors import add
+from tests.support.exports import export_fails
 from tests.support.media import tone, write_picture, write_sound, write_video
 from tests.support.projects import item
 from tests.support.timelines import caption, open_timeline, voice
@@ -185,3 +189,20 @@ async def test_an_export_from_before_a_change_gets_no_pass(call, tmp_path, chang
         write_sound(tmp_path / "music.wav", tone(1, hertz=880))
     reply = await call.fails("QA_CHECK_FAILED", "qa_gate", **{check: {"path": tmp_path / name}})
     assert reply["cause"] == "VIDEO_OUTDATED"
+
+
+async def test_an_old_export_is_still_known_when_its_replacement_failed(call, project, tmp_path, monkeypatch):
+    """As on Windows, while a player holds it open."""
+    video, replace = tmp_path / "a.mp4", Path.replace
+    added = await call("add_item/text", text="あ", length=3)
+    await call.result("control/export", path=video)
+    await call("edit_item/property", item_id=added["item_id"], prop="Text", value="い")
+
+    def replace_unless_held(source, target):
+        if target == video:
+            raise PermissionError(errno.EACCES, "in use")
+        return replace(source, target)
+
+    monkeypatch.setattr(Path, "replace", replace_unless_held)
+    await export_fails(call, "PERMISSION_DENIED", path=video, overwrite=True)
+    assert (await call.fails("QA_CHECK_FAILED", "qa_gate", export_check={"path": video}))["cause"] == "VIDEO_OUTDATED"

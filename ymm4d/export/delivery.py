@@ -62,9 +62,9 @@ async def deliver(session: Session, path: Path, overwrite: bool, write: Callable
             written = await write(aside)
             fault_point("export.written")
             result = {"output_path": str(path), **await job.in_thread(_verified, aside, written), **written.result}
-            origin = await job.in_thread(_origin, aside, written)
-            stored = document_write(session.pin.project_key, _ORIGIN_KIND, os.path.normcase(path), origin)
-            await job.record(step, {"stamp": origin["stamp"], "result": result}, also=[stored])
+            stamp, origin = await job.in_thread(_stamp, aside), await job.in_thread(_origin, written)
+            stored = document_write(session.pin.project_key, _ORIGIN_KIND, _origin_key(path, stamp), origin)
+            await job.record(step, {"stamp": stamp, "result": result}, also=[stored])
             fault_point("export.verified")
             await job.in_thread(rename, written.measurements)
         except asyncio.CancelledError:
@@ -82,8 +82,9 @@ async def deliver(session: Session, path: Path, overwrite: bool, write: Callable
 
 async def exported_from(documents: Documents, pin: Pin, path: Path) -> Json | None:
     """`{start_frame, end_frame, speech, ...}` if that file is, unchanged, an export of this project."""
-    origin: Json | None = await documents.get(pin.project_key, _ORIGIN_KIND, os.path.normcase(path))
-    return origin if origin and origin["stamp"] == await asyncio.to_thread(_stamp, path) else None
+    key = _origin_key(path, await asyncio.to_thread(_stamp, path))
+    origin: Json | None = await documents.get(pin.project_key, _ORIGIN_KIND, key)
+    return origin
 
 
 async def check_not_outdated(session: Session, snapshot: Snapshot, path: Path) -> None:
@@ -134,11 +135,15 @@ def _check_writable(path: Path, aside: Path, overwrite: bool) -> None:
         raise
 
 
-def _origin(path: Path, written: Written) -> Json:
+def _origin_key(path: Path, stamp: list[int] | None) -> str:
+    """With the stamp, so that the old file's record still holds if the new one never takes its name."""
+    return f"{os.path.normcase(path)}|{stamp}"
+
+
+def _origin(written: Written) -> Json:
     frames, stage = written.expected.frames, written.stage
     return {
         "version": 1,
-        "stamp": _stamp(path),
         "start_frame": frames.start,
         "end_frame": frames.stop,
         "to_the_end": frames.stop >= stage.snapshot.end,

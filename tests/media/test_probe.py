@@ -1,3 +1,4 @@
+import os
 import shutil
 from fractions import Fraction
 
@@ -78,3 +79,15 @@ def test_what_is_not_media_is_refused(tmp_path, name, content):
 def test_a_folder_is_refused(tmp_path):
     with pytest.raises(Ymm4dError, match="folder"):
         probe(tmp_path)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows gives the time of creation instead")
+def test_a_copy_that_keeps_size_and_time_is_another_file(tmp_path):
+    path = write_tone(tmp_path / "a.wav")
+    assert probe(path).audio.channels == 2
+    before = path.stat()
+    other = write_tone(tmp_path / "b.wav", 2, channels=1)
+    while path.stat().st_ctime_ns == before.st_ctime_ns:
+        path.write_bytes(other.read_bytes())
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert (path.stat().st_size, probe(path).audio.channels) == (before.st_size, 1)

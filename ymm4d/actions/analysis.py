@@ -29,7 +29,7 @@ from ymm4d.export.segmented import Order, export_segmented
 from ymm4d.export.stage import frames_of
 from ymm4d.jobs.context import JobContext
 from ymm4d.jobs.job import Job
-from ymm4d.media.probe import MediaInfo, file_identity, probe
+from ymm4d.media.probe import FileIdentity, MediaInfo, file_identity, probe
 from ymm4d.projects.session import Session
 from ymm4d.timeline.items import Json, digest
 
@@ -184,7 +184,7 @@ async def _file_subject(app: App, job: JobContext, request: AnalysisInput, gemin
     )
 
 
-def _recording(path: Path) -> tuple[tuple[str, int, int], MediaInfo]:
+def _recording(path: Path) -> tuple[FileIdentity, MediaInfo]:
     identity, info = file_identity(path), probe(path)
     if info.is_still or not info.duration:
         raise invalid_argument(f"{path} is a still picture, or empty. Choose a video or a sound.")

@@ -13,7 +13,7 @@ from ymm4d.media.measure_sound import SoundMeter
 
 _RATE = 48000
 _WINDOWS_A_SECOND = 100
-_BLOCK_SECONDS = 5
+_BLOCK_SECONDS = 2
 _LEAD, _ATTACK, _SPACING = 30, 4, 50  # In windows: what an onset is held against, its own length, and to the next.
 _RISE_DB, _LOUD_DB, _AUDIBLE_DB = 12, -30, -50
 
@@ -26,20 +26,22 @@ class SoundFindings(TypedDict):
 
 def measure_track(path: str | Path, start: float, end: float, tick: Tick) -> SoundFindings:
     meter, window = SoundMeter(_RATE), _RATE // _WINDOWS_A_SECOND
-    first, last, powers = round(start * _RATE), round(end * _RATE), [np.zeros(0, np.float32)]
+    first, last = round(start * _RATE), round(end * _RATE)
+    powers = np.zeros((last - first) // window, np.float32)
     with AudioReader(path, _RATE, one_pass=True) as reader:
         for position in range(first, last, _BLOCK_SECONDS * _RATE):
             tick()
             block = reader.read(position, min(_BLOCK_SECONDS * _RATE, last - position))
             meter.add(block)
             whole = np.nan_to_num(block[: len(block) // window * window], posinf=0, neginf=0)
-            powers.append(np.square(whole).reshape(-1, 2 * window).mean(axis=1))
+            means = np.square(whole).reshape(-1, 2 * window).mean(axis=1)
+            powers[(position - first) // window :][: len(means)] = means
     found = meter.finish()
 
     def in_seconds(spans: list[tuple[int, int]]) -> list[tuple[float, float]]:
         return [((first + begin) / _RATE, (first + stop) / _RATE) for begin, stop in spans]
 
-    onsets = [(start + index / _WINDOWS_A_SECOND, level) for index, level in _onsets(np.concatenate(powers))]
+    onsets = [(start + index / _WINDOWS_A_SECOND, level) for index, level in _onsets(powers)]
     return {"silent": in_seconds(found.silent), "faint": in_seconds(found.faint), "onsets": onsets}
 
 

@@ -30,7 +30,7 @@ def keep(cache: Cache, key: object, value: object) -> None:
 
 def of_file(cache: Cache, subject: Subject, what: object, make: Callable[[], object]) -> Any:
     """What `make` finds in the subject's file, as JSON."""
-    key = [subject.identity, what]
+    key = [*subject.identity, what]
     if (value := recall(cache, key)) is None:
         value = orjson.loads(orjson.dumps(make()))
         subject.check_unchanged()

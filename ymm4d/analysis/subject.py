@@ -7,7 +7,7 @@ from typing import NamedTuple
 from pydantic import BaseModel
 
 from ymm4d.errors import Ymm4dError
-from ymm4d.media.probe import file_identity
+from ymm4d.media.probe import FileIdentity, file_identity
 from ymm4d.timeline.items import Json
 
 SUBJECT_STEP = "subject"
@@ -35,7 +35,7 @@ class Question(BaseModel, frozen=True):
 
 class Subject(BaseModel, frozen=True):
     path: Path
-    identity: tuple[str, int, int]
+    identity: FileIdentity
     span: Span
     picture: bool
     sound: bool
@@ -50,7 +50,8 @@ class Subject(BaseModel, frozen=True):
         """Blocks."""
         if self.clip and not self.path.exists():
             raise Ymm4dError("FILE_NOT_FOUND", "The rendered preview has left the cache. Send the analysis again.")
-        if file_identity(self.path) != self.identity:
+        # A new owner or link moves `changed` too, and must not cost a job its finished chunks.
+        if file_identity(self.path)._replace(changed=self.identity.changed) != self.identity:
             raise Ymm4dError(
                 "FILE_CHANGED",
                 f"{self.path} has changed since its analysis began. Send the analysis again once the file is finished.",

@@ -15,7 +15,16 @@ from ymm4d.files import write_atomically
 from ymm4d.media.decode import SampleBatcher, Samples
 from ymm4d.media.measure_picture import PictureMeasurements, PictureMeter
 from ymm4d.media.measure_sound import SoundMeasurements, SoundMeter
-from ymm4d.media.probe import MP4_FAMILY, MediaInfo, audio_stream, file_identity, open_media, probe, video_stream
+from ymm4d.media.probe import (
+    MP4_FAMILY,
+    FileIdentity,
+    MediaInfo,
+    audio_stream,
+    file_identity,
+    open_media,
+    probe,
+    video_stream,
+)
 from ymm4d.storage.cache import Cache
 from ymm4d.timeline.items import digest
 
@@ -113,8 +122,8 @@ def remember(cache: Cache, path: str | Path, measurements: Measurements) -> None
     _store(cache, _entry_name(file_identity(path), True), measurements)
 
 
-def _entry_name(identity: tuple[str, int, int], with_picture: bool) -> str:
-    return digest([MEASUREMENT_VERSION, identity, with_picture]) + ".json"
+def _entry_name(identity: FileIdentity, with_picture: bool) -> str:
+    return digest([MEASUREMENT_VERSION, *identity, with_picture]) + ".json"
 
 
 def _store(cache: Cache, name: str, measurements: Measurements) -> None:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import av
 from av.container import InputContainer
@@ -63,8 +63,16 @@ class MediaInfo:
         return max(stream.duration for stream in (self.video, self.audio) if stream)
 
 
-def file_identity(path: str | Path) -> tuple[str, int, int]:
-    """Absolute path, size and modification time: what caches know a file by."""
+class FileIdentity(NamedTuple):
+    """What caches know a file by."""
+
+    path: str  # Absolute.
+    size: int
+    modified: int
+    changed: int  # Shows a copy that kept the modification time. On Windows it is only the time of creation.
+
+
+def file_identity(path: str | Path) -> FileIdentity:
     path = Path(path).absolute()
     try:
         status = path.stat()
@@ -74,7 +82,7 @@ def file_identity(path: str | Path) -> tuple[str, int, int]:
         raise Ymm4dError("FILE_NOT_FOUND", f"{str(path)!r} is not a possible path. Check the path.") from None
     if not stat.S_ISREG(status.st_mode):
         raise Ymm4dError("INVALID_ARGUMENT", f"{path} is a folder or a device. Give the path of a media file.")
-    return str(path), status.st_size, status.st_mtime_ns
+    return FileIdentity(str(path), status.st_size, status.st_mtime_ns, status.st_ctime_ns)
 
 
 def invalid_media(path: str | Path, reason: str) -> Ymm4dError:
@@ -116,7 +124,7 @@ def probe(path: str | Path) -> MediaInfo:
 
 
 @lru_cache(maxsize=4096)
-def _probe(path: str, _size: int, _modified: int) -> MediaInfo:
+def _probe(path: str, _size: int, _modified: int, _changed: int) -> MediaInfo:
     with open_media(path) as container:
         video, audio = video_stream(container), audio_stream(container)
         streams = [stream for stream in (video, audio) if stream is not None]

@@ -147,6 +147,7 @@ async def test_ordinary_timelines_raise_nothing(call, tmp_path, case):
         ("GAP", [item("VideoItem", 0, 30), item("VideoItem", 50, 30), caption(0, 80, 1)], {}),
         ("EXCEEDS_DURATION", [caption(0, 60, IsLocked=True)], {"duration": 30}),
         ("VOICES_OVERLAP", [voice(0, 60), voice(30, 60, 2, IsLocked=True)], {}),
+        ("VOICE_NO_AUDIO", [voice(0, 30, text="漢字", Hatsuon="")], {}),
         ("SUBTITLE_CHECK_SKIPPED", [voice(0, 30, text=None)], SUBTITLES),
     ],
 )
@@ -236,8 +237,14 @@ async def test_real_projects_have_no_error_and_turn_taking_is_no_gap(call, sampl
     assert turns
 
 
+@pytest.fixture
+def draft_speech(home, monkeypatch):
+    """A line with kanji gets its reading from Open JTalk. Ask for this before `call`."""
+    monkeypatch.delenv("YMM4D_DRAFT_VOICE")
+
+
 @pytest.mark.parametrize("name", ["g1-large-voices", "g1-oldest-voices", "g4-voices-tachie"])
-async def test_fixes_work_on_real_projects(call, samples, tmp_path, name):
+async def test_fixes_work_on_real_projects(draft_speech, call, samples, tmp_path, name):
     async def issues():
         return (await call("qa_gate", duration=2900, qa_history=[]))["qa"]["issues"]
 

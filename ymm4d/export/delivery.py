@@ -13,7 +13,7 @@ from ymm4d.errors import Ymm4dError
 from ymm4d.export.parts import verify_failed
 from ymm4d.export.stage import Stage, characters_of, fingerprints_of
 from ymm4d.faults import fault_point
-from ymm4d.files import aside_path, check_destination, written_aside
+from ymm4d.files import aside_path, check_destination, file_stamp, written_aside
 from ymm4d.media.measure import Measurements, remember
 from ymm4d.media.probe import probe
 from ymm4d.projects.session import Session
@@ -48,7 +48,7 @@ async def deliver(session: Session, path: Path, overwrite: bool, write: Callable
     job, aside, step = session.job, aside_path(path, session.job.id), f"verified {path.name}"
 
     def is_delivered() -> bool:
-        return step in job.steps and job.steps[step]["stamp"] == _stamp(path) and not aside.exists()
+        return step in job.steps and job.steps[step]["stamp"] == file_stamp(path) and not aside.exists()
 
     def rename(measurements: Measurements) -> None:
         with written_aside(path, name=job.id):
@@ -62,7 +62,7 @@ async def deliver(session: Session, path: Path, overwrite: bool, write: Callable
             written = await write(aside)
             fault_point("export.written")
             result = {"output_path": str(path), **await job.in_thread(_verified, aside, written), **written.result}
-            stamp, origin = await job.in_thread(_stamp, aside), await job.in_thread(_origin, written)
+            stamp, origin = await job.in_thread(file_stamp, aside), await job.in_thread(_origin, written)
             stored = document_write(session.pin.project_key, _ORIGIN_KIND, _origin_key(path, stamp), origin)
             await job.record(step, {"stamp": stamp, "result": result}, also=[stored])
             fault_point("export.verified")
@@ -82,7 +82,7 @@ async def deliver(session: Session, path: Path, overwrite: bool, write: Callable
 
 async def exported_from(documents: Documents, pin: Pin, path: Path) -> Json | None:
     """`{start_frame, end_frame, speech, ...}` if that file is, unchanged, an export of this project."""
-    key = _origin_key(path, await asyncio.to_thread(_stamp, path))
+    key = _origin_key(path, await asyncio.to_thread(file_stamp, path))
     origin: Json | None = await documents.get(pin.project_key, _ORIGIN_KIND, key)
     return origin
 
@@ -150,15 +150,6 @@ def _origin(written: Written) -> Json:
         "speech": speech_hash(stage.snapshot, frames),
         "content": stage.fingerprints.content(frames),
     }
-
-
-def _stamp(path: Path) -> list[int] | None:
-    """What a rename leaves as it is."""
-    try:
-        status = path.stat()
-    except FileNotFoundError:
-        return None
-    return [status.st_size, status.st_mtime_ns]
 
 
 def _verified(path: Path, written: Written) -> Json:

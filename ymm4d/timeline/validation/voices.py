@@ -29,6 +29,9 @@ def voice_faults(subject: Subject) -> Iterator[Json]:
         if not _seconds(voice, "VoiceLength"):
             yield from _without_sound(voice, fps)
             continue
+        if not (voice.data.get("Hatsuon") or voice.data.get("VoiceCache")) and _spoken_characters(voice):
+            message = "The line has a length but no reading, so it is silent in YMM4. Set its Hatsuon."
+            yield warning("VOICE_NO_AUDIO", message, **about([voice], voice.frame, voice.end, None))
         if not gains.get(voice.layer, 1) or steady(voice.data, "Volume", 100) == 0:
             continue
         frames = spoken_frames(voice, fps)
@@ -45,7 +48,7 @@ def voice_faults(subject: Subject) -> Iterator[Json]:
 
 
 def _without_sound(voice: Item, fps: int) -> Iterator[Json]:
-    spoken = sum(map(str.isalnum, without_tags(voice.text or "")))
+    spoken = _spoken_characters(voice)
     if voice.data.get("VoiceCache") or not spoken:
         return
     # It may only grow: rippling backwards would pull later items into those that run alongside it.
@@ -65,6 +68,10 @@ def _talked_over(subject: Subject, first: Item, first_end: int, second: Item, se
         fix["layers"] = [second.layer]
     details = about([first, second], second.frame, min(first_end, second_end), None if is_locked(second) else fix)
     return warning("VOICES_OVERLAP", "Two voices speak at once. Mend it unless meant.", **details)
+
+
+def _spoken_characters(voice: Item) -> int:
+    return sum(map(str.isalnum, without_tags(voice.text or "")))
 
 
 def spoken_frames(voice: Item, fps: int) -> int:

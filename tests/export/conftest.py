@@ -41,3 +41,10 @@ def rendered(monkeypatch):
 
     monkeypatch.setattr(DraftRenderer, "frames", frames)
     return log
+
+
+@pytest.fixture
+async def small_project(call, tmp_path):
+    """For tests that count frames and compare files: a fifth of the pixels, with room for the caption."""
+    await call("control/new", path=tmp_path / "小.ymmp", width=96, height=128)
+    return tmp_path / "小.ymmp"

@@ -2,9 +2,9 @@
 
 import copy
 import random
+from contextlib import closing
 from dataclasses import replace
 
-import numpy as np
 import pytest
 
 from tests.support.editors import REIMU, add, add_voice, placed
@@ -61,14 +61,18 @@ async def test_any_edit_that_changes_the_output_changes_the_right_hash(call, ser
     reimu = placed(Item(reimu), Y=0, FontSize=12).data
     parts = editor._open().voices, editor._speech, service.app.cache
 
-    def outcome(snapshot=base, character=reimu):
-        """(hash, output) of each segment, and of the sound."""
+    def outcome(snapshot=base, character=reimu, hashes_that_matter=None):
+        """(hash, output) of each segment, and of the sound. Where the hash does not matter, nothing is rendered."""
         hashes = Fingerprints(snapshot, {REIMU: character}, [], draws_effects=False)
-        renderer = DraftRenderer(snapshot, {REIMU: character}, *parts)
-        pictures = [[frame.to_ndarray().tobytes() for frame in renderer.frames(span)] for span in SPANS]
-        sound = np.concatenate(list(renderer.audio(WHOLE.start, WHOLE.stop))).tobytes()
-        renderer.close()
-        return [*zip(map(hashes.picture, SPANS), pictures, strict=True), (hashes.sound(WHOLE), sound)]
+        with closing(DraftRenderer(snapshot, {REIMU: character}, *parts)) as renderer:
+            outputs = [
+                (hashes.picture(span), (frame.to_ndarray() for frame in renderer.frames(span))) for span in SPANS
+            ]
+            outputs.append((hashes.sound(WHOLE), renderer.audio(WHOLE.start, WHOLE.stop)))
+            return [
+                (name, [each.tobytes() for each in output] if name in (hashes_that_matter or [name]) else None)
+                for name, output in outputs
+            ]
 
     def edits():
         for item in base.items:
@@ -92,11 +96,13 @@ async def test_any_edit_that_changes_the_output_changes_the_right_hash(call, ser
         yield "sound file", {}
 
     before, changed, spared = outcome(), 0, 0
-    for what, edit in edits():
-        for (old_hash, old), (new_hash, new) in zip(before, outcome(**edit), strict=True):
+    for number, (what, edit) in enumerate(edits()):
+        # Only an unchanged hash can be wrong. Some edits are rendered in full, to show that they do change the output.
+        after = outcome(**edit, hashes_that_matter=[name for name, _ in before] if number % 7 else None)
+        for (old_hash, old), (new_hash, new) in zip(before, after, strict=True):
             assert new == old or new_hash != old_hash, what
-            changed, spared = changed + (new != old), spared + (new_hash == old_hash)
-    assert changed > 100 and spared > 200
+            changed, spared = changed + (new not in (old, None)), spared + (new_hash == old_hash)
+    assert changed > 10 and spared > 200
 
 
 def item(kind, frame=0, length=600, layer=0, **fields):

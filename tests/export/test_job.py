@@ -17,6 +17,11 @@ from ymm4d.export import segmented
 
 
 @pytest.fixture
+def project(small_project):
+    return small_project
+
+
+@pytest.fixture
 def old_video(tmp_path):
     (tmp_path / "old.mp4").write_bytes(b"last week's video")
     yield tmp_path / "old.mp4"

@@ -2,11 +2,18 @@
 
 import shutil
 
+import pytest
+
 from tests.support import judges
 from tests.support.editors import add
 from tests.support.exports import ended, part_files
 from tests.support.processes import Daemon
 from ymm4d.home import Home
+
+
+@pytest.fixture
+def project(small_project):
+    return small_project
 
 
 async def test_a_job_killed_at_every_point_in_turn_ends_like_a_clean_export(call, editor, filmed, project, tmp_path):

@@ -12,6 +12,11 @@ from ymm4d.media.measure import measure_file, measurements_of
 from ymm4d.timeline.changes import Change
 
 
+@pytest.fixture
+def project(small_project):
+    return small_project
+
+
 def forget_parts(home):
     for each in (home.cache / "export").iterdir():
         each.unlink()

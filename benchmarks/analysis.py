@@ -3,10 +3,12 @@
 import asyncio
 import tempfile
 import time
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 from functools import partial
 from pathlib import Path
+from statistics import median
 
 import psutil
 from scenedetect import ContentDetector, detect
@@ -87,12 +89,19 @@ def speed_row(ours: Ours, folder: Path) -> Row:
     def checked() -> None:
         assert ours.cuts(film) == film.cuts
 
-    seconds = side_by_side(
-        {"ours": partial(timed, checked), "theirs": lambda: timed(partial(their_cuts, film))}, rounds=3
-    )
-    ratio = seconds["theirs"] / seconds["ours"]
-    figures = f"{seconds['ours']:.2f} s", f"{seconds['theirs']:.2f} s (PySceneDetect)", f"{ratio:.2f}x"
-    return Row(f"Local analysis, {2 * count / 30:.0f} s of 1080p H.264", *figures, "2x as fast", ratio >= 2)
+    cpu: dict[str, list[float]] = {"ours": [], "theirs": []}
+
+    def run(name: str, work: Callable[[], object]) -> float:
+        start, wall = time.process_time(), timed(work)
+        cpu[name].append(time.process_time() - start)
+        return wall
+
+    contenders = {"ours": partial(run, "ours", checked), "theirs": lambda: run("theirs", partial(their_cuts, film))}
+    seconds = side_by_side(contenders, rounds=3)
+    ratio, by_cpu = seconds["theirs"] / seconds["ours"], median(cpu["theirs"]) / median(cpu["ours"])
+    times = f"{seconds['ours']:.2f} s", f"{seconds['theirs']:.2f} s (PySceneDetect)"
+    ratios = f"{ratio:.2f}x; {by_cpu:.2f}x in CPU time"
+    return Row(f"Local analysis, {2 * count / 30:.0f} s of 1080p H.264", *times, ratios, "2x as fast", ratio >= 2)
 
 
 def peak_mebibytes(home: Home, path: Path) -> float:

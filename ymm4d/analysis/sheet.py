@@ -12,15 +12,17 @@ from ymm4d.export.stills import REPLY_PICTURE_BYTES, jpeg_within, sheet_of, spre
 from ymm4d.export.upload_texts import clock
 from ymm4d.media.decode import VideoReader
 from ymm4d.media.encode import Tick
+from ymm4d.media.scan import keyframes_before
 from ymm4d.storage.cache import Cache
 from ymm4d.timeline.items import Json
 
 MOST_CELLS = 48
 _SECONDS_A_CELL = 10  # A long shot gets more cells, since a game can run for an hour without a cut.
+_SETTLED_SECONDS = 0.5  # Into a shot, when a fade is mostly over.
 
 
 def shot_cells(findings: Findings) -> list[tuple[float, str]]:
-    """(time, caption) for the middle of each shot, or for an even choice of them."""
+    """(time, caption) for a picture well inside each shot, or for an even choice of them."""
     whole, black = findings.subject.span, set(findings.black)
     edges = sorted({*whole, *findings.cuts, *(time for span in black for time in span)})
     shots = [span for span in map(Span._make, pairwise(edges)) if span not in black] or [whole]
@@ -28,9 +30,15 @@ def shot_cells(findings: Findings) -> list[tuple[float, str]]:
     cells = []
     for number, shot in enumerate(shots, 1):
         count = max(1, int(shot.seconds / stride))
-        times = (shot.start + shot.seconds * (index + 0.5) / count for index in range(count))
-        cells += [(time, f"shot {number} of {len(shots)}") for time in times]
-    return [cells[index] for index in spread(range(len(cells)), min(len(cells), MOST_CELLS))]
+        edges = [shot.start + shot.seconds * index / count for index in range(count + 1)]
+        cells += [(Span(*span), f"shot {number} of {len(shots)}") for span in pairwise(edges)]
+    cells = [cells[index] for index in spread(range(len(cells)), min(len(cells), MOST_CELLS))]
+    # A keyframe takes one frame of decoding, and any other picture all those since the last one.
+    keyframes = keyframes_before(findings.subject.path, [span.start + 0.75 * span.seconds for span, _ in cells])
+    return [
+        (max(keyframe, span.start + min(span.seconds / 2, _SETTLED_SECONDS)), caption)
+        for keyframe, (span, caption) in zip(keyframes, cells, strict=True)
+    ]
 
 
 def file_sheet(cache: Cache, subject: Subject, cells: Sequence[tuple[float, str]], tick: Tick) -> Json:

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import shutil
 import sqlite3
 import sys
@@ -142,8 +143,9 @@ async def _call_as_claude_would(entry: claude.Json) -> claude.Json:
     import mcp
 
     server = mcp.StdioServerParameters(command=entry["command"], args=entry.get("args", []), env=entry.get("env"))
-    async with mcp.Client(server, mode="legacy") as client:
-        result = await client.call_tool("ymm4_interact", {"action": "get_info", "sub_action": "jobs", "limit": 1})
+    with Path(os.devnull).open("w", encoding="utf-8") as quiet:  # Its complaints would break up the report.
+        async with mcp.Client(mcp.stdio_client(server, quiet), mode="legacy") as client:
+            result = await client.call_tool("ymm4_interact", {"action": "get_info", "sub_action": "jobs", "limit": 1})
     reply: claude.Json = json.loads(result.content[0].model_dump()["text"])
     return reply
 

@@ -4,6 +4,7 @@ To serve an extra action, as the benchmarks do, define it and then call `run`.
 """
 
 import faulthandler
+import gc
 import json
 import logging
 import os
@@ -21,6 +22,8 @@ from ymm4d.instance import sole_instance
 LOG_BYTES = 2 * 2**20
 # A reply takes the GIL back from a busy worker thread many times, and each wait lasts this long (5 ms by default).
 _SWITCH_INTERVAL_SECONDS = 0.0005
+# Imports and items are many small objects without cycles, which the default of 700 would scan over and over.
+_COLLECT_AFTER_OBJECTS = 50_000
 
 log = logging.getLogger(__name__)
 
@@ -49,6 +52,7 @@ def run(home: Home, started_by: str = "hand") -> bool:
 def _prepare_process(home: Home) -> None:
     os.chdir(home.root)  # Windows cannot delete or eject the folder that a process stands in.
     sys.setswitchinterval(_SWITCH_INTERVAL_SECONDS)
+    gc.set_threshold(_COLLECT_AFTER_OBJECTS)
     home.logs.mkdir(exist_ok=True)
     handler = RotatingFileHandler(
         home.logs / "daemon.log", maxBytes=LOG_BYTES, backupCount=3, encoding="utf-8", errors="backslashreplace"

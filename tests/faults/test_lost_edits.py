@@ -69,7 +69,7 @@ def test_recovery_leaves_a_persons_later_work_alone(rig, lost):
 def test_what_a_person_saved_or_undid_is_not_reported_lost(rig):
     rig.add_text("保存")
     rig.stand_in.save()
-    taken_back = rig.add_text("取り消し", layer=5)
+    rig.add_text("取り消し", layer=5)
     rig.stand_in.undo()
     rig.add_text("未保存", layer=6)
     rig.stand_in.undo()
@@ -77,8 +77,8 @@ def test_what_a_person_saved_or_undid_is_not_reported_lost(rig):
     last = rig.add_text("最後", layer=7)
     # The daemon notes an undo a moment after it, and says so nowhere but in its journal.
     with closing(sqlite3.connect(rig.daemon.home.database)) as journal:
-        undone = "SELECT job_id FROM edits WHERE at_risk AND length(undone) > 2"
-        wait_for(lambda: journal.execute(undone).fetchall() == [(taken_back["job_id"],)])
+        undone = "SELECT length(undone) > 2 FROM edits ORDER BY sequence DESC LIMIT 3"
+        wait_for(lambda: journal.execute(undone).fetchall() == [(False,), (False,), (True,)])
     rig.crash_and_reopen(rig.project)
 
     assert last["job_id"] in rig.call("get_info/status")["lost_edits"]["job_ids"]

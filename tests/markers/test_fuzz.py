@@ -63,7 +63,7 @@ def mutated(original, chance):
 
 
 def check_sound(book):
-    assert encode(decode(encode(book), PROJECT)) == encode(book)
+    assert decode(encode(book), PROJECT) == book
     shown = [with_frames(marker, 30) for marker in sheet.markers_of(book, TIMELINE)]
     assert len({marker["id"] for marker in shown}) == len(shown)
     assert all(("endTime" in each) == (each["type"] == "range") and 0 <= each["time"] <= 86400 for each in shown)

@@ -64,3 +64,19 @@ async def test_results_show_changes_pictures_findings_the_video_and_errors(ui, s
 
     await served.fails("OVERLAP", "add_item/text", text="重なる", layer=0, length=30)
     await expect(details).to_contain_text("Make room")
+
+
+async def test_a_ymm4_crash_is_explained_and_its_lost_edit_recovered(stand_in, ui, served, tmp_path):
+    page, path = ui.page, tmp_path / "本番.ymmp"
+    await served("control/new", path=path, width=320, height=180, editor="ymm4")
+    await served("add_item/text", text="未保存", length=30)
+    await page.get_by_role("button", name="One frame on").click()
+    await page.locator('#picture[data-frame="1"]').wait_for()
+    stand_in.crash("voice")
+    await served.fails("JOB_INTERRUPTED", "add_item/voice", text="あ", character="ゆっくり霊夢", frame=60)
+    await expect(page.locator("#job-details")).to_contain_text("Start YMM4 and open the project")
+
+    stand_in.kill()
+    await asyncio.to_thread(stand_in.start, path)
+    await page.locator("#banners").get_by_role("button", name="Recover edits").click()
+    await ui.until("state.timeline.items.length === 2 && !state.project.lostEdits")

@@ -35,9 +35,15 @@ export function resultSections(job, details, isHere) {
   ];
 }
 
+/** A step is named by a word and its subject, which may end in a hash that tells a person nothing. */
+function stepName(name) {
+  const [word, ...subject] = name.replace(/ [0-9a-f]{12,}$/, "").split(" ");
+  return [translated(`step.${word}`) ?? word, ...subject].join(" ");
+}
+
 export function stepsSection(steps) {
   const step = ({ name, at }) =>
-    h("li.step", {}, icon("completed"), h("span", {}, name), h("time.muted", {}, timeOfDay(at)));
+    h("li.step", {}, icon("completed"), h("span", {}, stepName(name)), h("time.muted", {}, timeOfDay(at)));
   return steps.count > 0 && section("steps", steps, step);
 }
 

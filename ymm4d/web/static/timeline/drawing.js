@@ -19,6 +19,7 @@ import {
   xOf,
 } from "./view.js";
 
+const CROWDED_PIXELS = 4;
 const TICK_SECONDS = [0.1, 0.2, 0.5, 1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600, 7200, 21600];
 // How far a flag's corners and its middle reach: a pennant, a swallowtail and squares.
 const FLAG_SHAPES = { marker: [0, 11], chapter: [11, 6], range: [7, 7], note: [10, 10] };
@@ -36,14 +37,21 @@ const canvas = byId("rail-canvas");
 const pen = canvas.getContext("2d", { alpha: false });
 const colors = new Map();
 let requested = false;
+let ink = null;
 
 function color(name) {
   if (!colors.has(name)) colors.set(name, getComputedStyle(canvas).getPropertyValue(`--${name}`));
   return colors.get(name);
 }
 
+/** Setting a style parses it, and most shapes have the colour of the one before. */
+function dip(name) {
+  if (name !== ink) pen.fillStyle = color(name);
+  ink = name;
+}
+
 function box(name, x, y, width, height, radius = 0) {
-  pen.fillStyle = color(name);
+  dip(name);
   if (!radius || width < 12) return pen.fillRect(x, y, width, height);
   pen.beginPath();
   pen.roundRect(x, y, width, height, radius);
@@ -58,7 +66,7 @@ function span(start, end) {
 
 function label(name, text, x, y, room = Infinity) {
   if (room < 22) return;
-  pen.fillStyle = color(name);
+  dip(name);
   pen.fillText(shortened(text, room).text, x, y, Math.min(room, view.width));
 }
 
@@ -68,19 +76,25 @@ function layersInSight() {
   return shown.map((layer, index) => [layer, headHeight() + (first + index) * LAYER_ROW - Math.round(view.top)]);
 }
 
+const isSliver = (item) => (item.end - item.start) * view.scale < CROWDED_PIXELS;
+
+/** Slivers that all but touch are painted as one stretch. */
+const blursInto = (end, item, next) =>
+  next?.type === item.type && isSliver(item) && isSliver(next) && (next.start - end) * view.scale < 1;
+
 function drawItems() {
   const [from, to] = [secondsAt(GUTTER), secondsAt(view.width)];
   for (const [{ items }, y] of layersInSight()) {
     box("grid", 0, y + LAYER_ROW, view.width, 1);
-    let painted = -Infinity;
     for (let index = firstWhere(items, (item) => item.reach > from); items[index]?.start < to; index++) {
       const item = items[index];
-      const [x, width] = span(item.start, item.end);
-      if (width < 2 && x < painted) continue;
-      painted = x + Math.max(width, 1);
+      let { end } = item;
+      while (blursInto(end, items[index], items[index + 1])) end = Math.max(end, items[++index].end);
+      const [x, width] = span(item.start, end);
       box(ITEM_COLORS[item.type] ?? "other", x, y + 2, Math.max(width - 1, 1), LAYER_ROW - 3, 4);
       const left = Math.max(x, GUTTER) + 6;
-      label("text", item.label || itemKind(item), left, y + LAYER_ROW / 2 + 1, x + width - left - 4);
+      const room = isSliver(item) ? 0 : x + width - left - 4;
+      label("text", item.label || itemKind(item), left, y + LAYER_ROW / 2 + 1, room);
     }
   }
 }
@@ -108,14 +122,15 @@ function drawHead(marks) {
   }
 }
 
-function drawFlag(marker, selected) {
+function drawFlag(marker, selected, crowded) {
   const x = Math.round(xOf(marker.time));
-  if (marker.type === "range") {
+  if (marker.type === "range" && xOf(marker.endTime) - x >= CROWDED_PIXELS) {
     const [left, width] = span(marker.time, marker.endTime);
     box(marker.color, left, RULER - 5, width, 4);
     box(marker.color, left + width - 1, FLAG_TOP + 4, 2, RULER - FLAG_TOP - 5);
   }
   box(marker.color, x - 1, FLAG_TOP, 2, RULER - FLAG_TOP - 1);
+  if (crowded) return;
   const [corner, tip] = FLAG_SHAPES[marker.type];
   if (tip === corner) {
     pen.fillRect(x, FLAG_TOP, corner, 9);
@@ -138,6 +153,7 @@ function drawLaneEntry(entry, marker, selected) {
   const [x, y, height] = [Math.round(xOf(marker.time)), laneTop(entry.row), LANE_ROW - 3];
   const isRange = marker.type === "range";
   const [left, width] = isRange ? span(marker.time, marker.endTime) : [x, entry.width];
+  if (width <= CROWDED_PIXELS && !selected) return box(marker.color, x - 1, y, 3, height);
   box(`${marker.color}-soft`, left, y, width, height, 3);
   box(marker.color, x - 1, y, 3, height);
   if (isRange) box(marker.color, left + width - 2, y, 3, height);
@@ -147,18 +163,18 @@ function drawLaneEntry(entry, marker, selected) {
 }
 
 function drawMarkers() {
-  const draw = (entry, selected) => {
+  const draw = (entry, selected, next) => {
     const marker = previewed(entry.marker);
     const x = xOf(marker.time);
     if (x > view.width + 8 || Math.max(x + entry.width, xOf(marker.endTime ?? 0)) < GUTTER - 16) return;
-    drawFlag(marker, selected);
+    drawFlag(marker, selected, next && xOf(next.marker.time) - x < CROWDED_PIXELS && next.marker.time > marker.time);
     if (state.laneOpen) drawLaneEntry(entry, marker, selected);
     if (selected) drawReach(marker);
   };
   let selected;
-  for (const entry of view.lane) {
+  for (const [index, entry] of view.lane.entries()) {
     if (entry.marker.id === state.selectedMarker) selected = entry;
-    else draw(entry, false);
+    else draw(entry, false, view.lane[index + 1]);
   }
   if (selected) draw(selected, true);
 }
@@ -219,6 +235,7 @@ function resize() {
 function draw() {
   requested = false;
   resize();
+  ink = null;
   box("surface", 0, 0, view.width, view.height);
   if (!isOpen()) return label("muted", t("timeline.empty"), 14, 28);
   const marks = ticks();

@@ -22,7 +22,7 @@ CONTEXT_SECONDS = 1.0  # Of footage on each side of a cut, for judging it as in 
 _COLUMNS, _ROWS = 32, 18
 _NEIGHBOURS = 8  # Steps on each side. With fewer, footage that repeats each picture four times would be all cuts.
 _SKIMMED_NEIGHBOURS = 3
-_WORTH_A_LOOK = 0.5
+_WORTH_A_LOOK, _WORTH_DECODING = 0.5, 0.62  # Of prominence. Steady fast movement comes to about 0.5.
 _LEAST_STEP = 6.0  # In levels of 255, summed over brightness and the two colour planes, as are the next two.
 _LAYOUT_FLOOR, _TONES_FLOOR = 9.0, 6.0
 _LAYOUT_RATIO, _TONES_RATIO = 2.0, 3.5
@@ -141,7 +141,7 @@ def _prominence(before: Sequence[_Moment], moment: _Moment, after: Sequence[_Mom
 
 def _with_doubts(skimmed: Iterable[_Moment]) -> Iterator[_Moment]:
     for before, moment, after in _in_context(skimmed, _NEIGHBOURS):
-        if _prominence(before[-_SKIMMED_NEIGHBOURS:], moment, after[:_SKIMMED_NEIGHBOURS]) >= _WORTH_A_LOOK:
+        if _prominence(before[-_SKIMMED_NEIGHBOURS:], moment, after[:_SKIMMED_NEIGHBOURS]) >= _WORTH_DECODING:
             moment.has_edge = _prominence(before, moment, after) >= 1
             moment.doubtful = not moment.has_edge
         moment.has_edge |= (moment.look.brightness < _DARK) != (moment.previous.brightness < _DARK)

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -138,12 +138,6 @@ async def analysis_of(
     if not await asyncio.to_thread(plays, item, path):
         raise invalid_argument(f"Item {wanted} does not play {path}, which {job_id} analysed. Choose one that does.")
     return job, Analysis(steps, (item, snapshot.video.fps))
-
-
-async def job_events(app: App, job_id: str, chosen: EventFilter, item_id: str | None = None) -> Sequence[Json]:
-    """The chosen events of a finished or partial analysis, each with its `frame` and `end_frame` in the project."""
-    _, analysis = await analysis_of(app, job_id, item_id)
-    return await asyncio.to_thread(analysis.events, chosen)
 
 
 def plays(item: Item, path: Path) -> bool:

@@ -133,7 +133,7 @@ async def test_analysis_events_become_markers_at_their_clip(call, project, tmp_p
 async def test_marker_apply_waits_for_no_other_job(waiting_daemon, home, tmp_path):  # noqa: F811
     home.config.write_text("[jobs]\nmax_parallel = 1\n", encoding="utf-8")
     call = waiting_daemon.start()
-    await call("control/open", path=write_items(tmp_path / "a.ymmp", [text_item(0, 1_000_000)]))
+    await call("control/open", path=write_items(tmp_path / "a.ymmp", [text_item(0, 600_000)]))
     others = [
         await call("test_wait", until=tmp_path / "never", wait_seconds=0),
         await call("control/export", path=tmp_path / "a.mp4"),

@@ -37,17 +37,17 @@ class Book:
         if not isinstance(stored, dict):
             raise Malformed("it is not a JSON object")
         version, revision = stored.get("schemaVersion", SCHEMA_VERSION), stored.get("revision", 0)
-        if type(version) is not int or version < 1:
+        if not _is_whole(version) or version < 1:
             raise Malformed("schemaVersion is not a whole number from 1")
         if version > SCHEMA_VERSION:
             raise TooNew(version)
-        if type(revision) is not int or not 0 <= revision < _MAX_REVISION:
+        if not _is_whole(revision) or not 0 <= revision < _MAX_REVISION:
             raise Malformed("revision is not a whole number from 0")
         applied = stored.get("appliedOperations", {})
         if not isinstance(applied, dict) or not all(isinstance(each, str) for each in applied.values()):
             raise Malformed("appliedOperations is not an object of texts")
         return cls(
-            revision,
+            int(revision),
             _markers(_rows(stored.get("timelineMarkers"), "timelineMarkers")),
             [_chapter_edit(row) for row in _rows(stored.get("planChapters", []), "planChapters")],
             applied,
@@ -57,6 +57,10 @@ class Book:
     def as_json(self) -> Json:
         own = (SCHEMA_VERSION, self.revision, self.markers, self.chapter_edits, self.applied)
         return {**dict(zip(_OWN_FIELDS, own, strict=True)), **self.unknown}
+
+
+def _is_whole(value: Any) -> bool:
+    return type(value) is int or (type(value) is float and value.is_integer())
 
 
 def _rows(rows: Any, name: str) -> list[Json]:

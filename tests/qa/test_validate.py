@@ -145,6 +145,7 @@ async def test_ordinary_timelines_raise_nothing(call, tmp_path, case):
         # A longer clip would play what the author cut out.
         ("GAP", [voice(0, 30, seconds=2), voice(50, 30, seconds=2, ContentOffset="00:00:01"), caption(0, 80)], {}),
         ("GAP", [item("VideoItem", 0, 30), item("VideoItem", 50, 30), caption(0, 80, 1)], {}),
+        ("GAP", [caption(0, 30), caption(300, 30), caption(0, 330, 1)], {}),
         ("EXCEEDS_DURATION", [caption(0, 60, IsLocked=True)], {"duration": 30}),
         ("VOICES_OVERLAP", [voice(0, 60), voice(30, 60, 2, IsLocked=True)], {}),
         ("VOICE_NO_AUDIO", [voice(0, 30, text="漢字", Hatsuon="")], {}),

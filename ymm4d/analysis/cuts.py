@@ -98,8 +98,7 @@ def cut_times(looks: Iterable[Look]) -> Iterator[float]:
 def _cell_means(plane: NDArray[np.generic], rows: int) -> NDArray[np.float32]:
     side = len(plane) // rows
     bands = plane.reshape(rows, side, -1).sum(axis=1, dtype=np.float32).ravel()
-    means: NDArray[np.float32] = sum(bands[offset::side] for offset in range(side)) / np.float32(side * side)
-    return means
+    return np.asarray(sum(bands[offset::side] for offset in range(side)) / np.float32(side * side))
 
 
 def _moments(looks: Iterable[Look]) -> Iterator[_Moment]:

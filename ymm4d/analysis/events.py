@@ -25,6 +25,7 @@ _LONG_SECONDS = 10
 _DECIBELS_A_GRADE = 6
 # The model sees one picture a second, and counts in whole seconds.
 _SNAP_SECONDS = 1.0
+_LANDMARKS_OF_TYPE: dict[str, tuple[Kind, ...]] = {"sound": ("onset",), "scene_change": ("cut",)}
 _SCENE_SNAP_SECONDS = 1.5
 
 
@@ -108,7 +109,7 @@ def _mostly_within(span: Span, other: Span) -> bool:
 
 def _snapped(name: str, sighting: Sighting, landmarks: Mapping[Kind, list[float]]) -> Event:
     own = sighting.start
-    kinds: list[Kind] = ["cut"] * (sighting.type != "sound") + ["onset"] * (sighting.type != "scene_change")
+    kinds = _LANDMARKS_OF_TYPE.get(sighting.type, ("cut", "onset"))
     reach = _SCENE_SNAP_SECONDS if sighting.type == "scene_change" else _SNAP_SECONDS
     near = [(abs(time - own), time, kind) for kind in kinds for time in _around(landmarks[kind], own)]
     distance, start, kind = min(near, default=(math.inf, own, None))

@@ -45,10 +45,11 @@ def gaps(subject: Subject) -> Iterator[Json]:
     last_locked = max((item.frame for item in subject.snapshot.items if is_locked(item)), default=-1)
 
     def filled(before: Item, end: int) -> Json | None:
-        if not _would_play_on(before, subject.snapshot.video.fps):
-            return set_values(before, {"Length": end - before.frame})
-        can_close = last_locked < end and not in_step.touches(before.end, end)
-        return shift(subject.snapshot, end, before.end - end) if can_close else None
+        fps, goes_on = subject.snapshot.video.fps, in_step.touches(before.end, end)
+        if not _would_play_on(before, fps):
+            # A figure that ends long before the next, while the video goes on, was meant to.
+            return None if goes_on and end - before.end > fps else set_values(before, {"Length": end - before.frame})
+        return shift(subject.snapshot, end, before.end - end) if last_locked < end and not goes_on else None
 
     for layer, items in subject.layers.items():
         before = items[0]

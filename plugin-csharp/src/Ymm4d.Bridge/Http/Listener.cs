@@ -94,7 +94,19 @@ internal sealed class Listener : IDisposable
         catch (Exception)
         {
             // The daemon went away, so there is nobody to tell.
-            context.Response.Abort();
+            Abandon(context.Response);
+        }
+    }
+
+    private static void Abandon(HttpListenerResponse response)
+    {
+        try
+        {
+            response.Abort();
+        }
+        catch (Exception)
+        {
+            // On Windows this throws once the listener has stopped, and YMM4 would report the unobserved error.
         }
     }
 

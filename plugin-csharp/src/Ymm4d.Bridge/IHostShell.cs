@@ -3,6 +3,9 @@ namespace Ymm4d.Bridge;
 /// <summary>All that the bridge needs from WPF, which it does not reference.</summary>
 public interface IHostShell
 {
+    /// <summary>The title while the main window is disabled by something that has none.</summary>
+    const string Untitled = "untitled";
+
     /// <summary>A modal window opened or closed.</summary>
     event EventHandler? DialogsChanged;
 
@@ -21,4 +24,9 @@ public interface IHostShell
 
     /// <summary>Copies a rendered bitmap as Bgra32, without row padding, into <c>allocate(width, height)</c>.</summary>
     void CopyPixels(object bitmap, Func<int, int, byte[]> allocate);
+
+    /// <summary>Frees what making bitmaps has tied to the calling thread, which is about to end.</summary>
+    void ReleaseThread()
+    {
+    }
 }

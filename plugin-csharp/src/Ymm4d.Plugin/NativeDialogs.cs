@@ -1,4 +1,5 @@
 using System.Runtime.InteropServices;
+using Ymm4d.Bridge;
 
 namespace Ymm4d.Plugin;
 
@@ -22,7 +23,7 @@ internal static class NativeDialogs
         var blocked = !IsWindowEnabled(mainWindow);
         string? title = null;
         EnumThreadWindows(GetWindowThreadProcessId(mainWindow, 0), Visit, 0);
-        return title is { Length: > 0 } ? title : blocked || title is not null ? "untitled" : null;
+        return title is { Length: > 0 } ? title : blocked || title is not null ? IHostShell.Untitled : null;
 
         bool Visit(nint window, nint state)
         {

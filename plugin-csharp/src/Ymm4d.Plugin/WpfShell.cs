@@ -50,6 +50,12 @@ internal sealed class WpfShell(Application application) : IHostShell
         }
     }
 
+    /// <summary>
+    /// A thread's first bitmap gives it a Dispatcher, whose window class would outlive it. Those come from one small
+    /// table for the whole desktop, and no program can open a window once it is full.
+    /// </summary>
+    public void ReleaseThread() => Dispatcher.FromThread(Thread.CurrentThread)?.InvokeShutdown();
+
     private static void SetOpaque(Span<byte> picture)
     {
         const uint Alpha = 0xFF000000;

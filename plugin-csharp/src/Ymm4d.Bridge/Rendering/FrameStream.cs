@@ -26,7 +26,17 @@ internal sealed class FrameStream(Ymm4 host, IHostShell shell, SemaphoreSlim dra
         {
             for (var next = 0; next < times.Count;)
             {
-                next = await OwnThread.RunAsync(() => DrawFrom(next, scene, times));
+                next = await OwnThread.RunAsync(() =>
+                {
+                    try
+                    {
+                        return DrawFrom(next, scene, times);
+                    }
+                    finally
+                    {
+                        shell.ReleaseThread();
+                    }
+                });
             }
         }
         finally

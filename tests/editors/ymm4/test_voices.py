@@ -57,6 +57,14 @@ async def test_stored_voices_outlive_ymm4_and_only_lost_ones_are_spoken_again(st
     assert [each["serif"] for each in stand_in.syntheses()[3:]] == ["きえるこえ", "こわれるこえです"]
 
 
+async def test_a_voice_whose_temporary_file_went_while_it_waited_is_not_silent(stand_in, editor):
+    voice = (await make_voice(editor, "まちくたびれた")).item
+    [file] = (stand_in.folder / "user/temp").iterdir()
+    file.unlink()
+    await commit(editor, Change(None, placed(voice)))
+    assert (stand_in.heard(), len(stand_in.syntheses())) == ([sound_of(voice)], 1)
+
+
 async def test_a_persons_voice_is_stored_before_it_is_removed(stand_in, editor):
     stand_in.add_voice(REIMU, "ひとのこえ", 0, 0)
     [voice] = (await editor.snapshot()).items

@@ -19,13 +19,13 @@ internal sealed class Cast(Ymm4 host, Epoch epoch)
         foreach (var (type, _, character) in kinds)
         {
             var inherited = type.Type!.IsInstanceOfType(replaced) ? character.Get(replaced) : null;
-            if (inherited is not null && NameOf(inherited) == name)
+            var wanted = inherited is not null && NameOf(inherited) == name ? inherited
+                : string.IsNullOrEmpty(name) ? null : Named(name);
+
+            // YMM4 notes a voice's change of character, so one that has found its own is left alone.
+            if (wanted is not null && character.Get(item) != wanted)
             {
-                character.Set(item, inherited);
-            }
-            else if (!string.IsNullOrEmpty(name))
-            {
-                character.Set(item, Named(name));
+                character.Set(item, wanted);
             }
         }
     }

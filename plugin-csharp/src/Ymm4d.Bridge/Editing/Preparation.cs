@@ -59,7 +59,12 @@ internal sealed class Preparation(
             Array.ForEach(HostJson.Regenerated, name => wanted.Remove(name));
         }
 
-        var after = TakeVoice(wanted) ?? await BuildAsync(type, wanted, before?.Item);
+        var after = TakeVoice(wanted) ?? Build(type, wanted, before?.Item);
+        if (type == host.Voice.Type.Type)
+        {
+            await synthesiser.RestoreSoundAsync(after);
+        }
+
         return new(before, change.Stamp, after, Placement.Of(host, after), []);
     }
 
@@ -92,17 +97,12 @@ internal sealed class Preparation(
         return writes is null ? null : voice.Item;
     }
 
-    private async Task<object> BuildAsync(Type type, Fields wanted, object? replaced)
+    private object Build(Type type, Fields wanted, object? replaced)
     {
         var audio = epoch.Audio.GetValueOrDefault(HostJson.Text(wanted, HostJson.VoiceCache) ?? "");
         var item = epoch.Json.Load(type, wanted, audio);
         new Cast(host, epoch).Bind(item, HostJson.Text(wanted, "CharacterName"), replaced);
         host.Item.SetFps.Call(item, host.Timeline.Fps.Get(timeline.VideoInfo));
-        if (type == host.Voice.Type.Type)
-        {
-            await synthesiser.RestoreSoundAsync(item);
-        }
-
         return item;
     }
 }

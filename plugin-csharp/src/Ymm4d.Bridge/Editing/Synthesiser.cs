@@ -57,13 +57,18 @@ internal sealed class Synthesiser(Workspace workspace, TypePolicy policy)
     }
 
     /// <summary>
-    /// UI thread. A voice built from JSON has no audio until its cache is unpacked or it is spoken again.
+    /// UI thread. A voice sounds as its temporary file. One built from JSON, or whose file was cleaned away while it
+    /// waited, has none until its cache is unpacked or it is spoken again.
     /// </summary>
     public async Task RestoreSoundAsync(object item)
     {
         workspace.Host.Table.Require(Feature.Voices);
-        bool HasSound() => !string.IsNullOrEmpty(voice.FilePath.Get<string?>(item)) && HasLength(item);
-        if (string.IsNullOrWhiteSpace(voice.Hatsuon.Get<string?>(item)) || HasSound())
+        var reading = voice.Hatsuon.Get<string?>(item);
+
+        // A custom voice's reading is the path of the user's own file, which nothing here could make again.
+        bool HasSound() => voice.FilePath.Get<string?>(item) is var file
+            && (file == reading || File.Exists(file)) && HasLength(item);
+        if (string.IsNullOrWhiteSpace(reading) || HasSound())
         {
             return;
         }

@@ -145,6 +145,21 @@ async def test_an_open_that_a_dialog_cut_short_is_joined_not_repeated(stand_in, 
     assert (stand_in.state()["path"], stand_in.passes("open")) == (str(path), loads)
 
 
+async def test_a_progress_window_is_waited_out_but_a_question_over_it_is_named(stand_in, editor, tmp_path):
+    path = write_project(tmp_path / "slow.ymmp")
+    stand_in.hold("open")
+    opening = asyncio.create_task(editor.open_project(path))
+    await asyncio.to_thread(stand_in.wait_until_reached, "open")
+    stand_in._call("ShowProgress", "Loading", None)
+    assert (await refusal(editor.status())).code == "YMM4_BUSY"
+    stand_in.close_dialog()
+    stand_in.release("open")
+    await opening
+    assert stand_in.state()["path"] == str(path)
+    stand_in._call("ShowProgress", "Loading", "確認")
+    assert (await refusal(editor.status())).details["dialog"] == "確認"
+
+
 async def test_a_failed_save_is_an_error_and_leaves_the_edits_unsaved(stand_in, editor, tmp_path):
     await add(editor, "TextItem", "文")
     error = await refusal(editor.save_project((await editor.status()).epoch, tmp_path / "no folder" / "a.ymmp"))

@@ -3,7 +3,8 @@ using System.Diagnostics;
 namespace Ymm4d.Bridge.Host;
 
 /// <summary>Runs work on YMM4's UI thread, and tells a dialog from a thread that does not answer.</summary>
-internal sealed class UiThread(IHostShell shell)
+/// <param name="dialogTitle">Called on any thread.</param>
+internal sealed class UiThread(SynchronizationContext context, Func<string?> dialogTitle)
 {
     private static readonly TimeSpan Patience = TimeSpan.FromSeconds(5);
     private static readonly TimeSpan DialogCheck = TimeSpan.FromMilliseconds(250);
@@ -45,7 +46,7 @@ internal sealed class UiThread(IHostShell shell)
         }
 
         var posted = Stopwatch.GetTimestamp();
-        shell.UiThread.Post(state => _ = StartAsync(), null);
+        context.Post(state => _ = StartAsync(), null);
         while (true)
         {
             await ((Task)done.Task.WaitAsync(DialogCheck)).ConfigureAwait(ConfigureAwaitOptions.SuppressThrowing);
@@ -54,7 +55,7 @@ internal sealed class UiThread(IHostShell shell)
                 return await done.Task;
             }
 
-            if (shell.DialogTitle is { } title)
+            if (dialogTitle() is { } title)
             {
                 throw BridgeException.Dialog(title, started: !GiveUp());
             }

@@ -63,6 +63,8 @@ internal sealed class Ymm4
             Save = table.Method(Projects, main, "SaveProject", typeof(string));
             Modal = table.Property(null, main, "ModalViewModel");
             ModalValue = table.Property(null, TypeOf(Modal), "Value");
+            Progress = table.Type("ViewModels.ProgressViewModel");
+            ProgressTitle = table.Property(null, Progress, "Title");
             Status = table.Property(null, main, "AsyncAwaitStatus");
             IsBusy = table.Property(null, TypeOf(Status), "IsBusy");
             Areas = table.Property(null, main, "AnchorableAreaViewModels");
@@ -90,6 +92,8 @@ internal sealed class Ymm4
         public Member Save { get; }
         public Member Modal { get; }
         public Member ModalValue { get; }
+        public HostType Progress { get; }
+        public Member ProgressTitle { get; }
         public Member Status { get; }
         public Member IsBusy { get; }
         public Member Areas { get; }

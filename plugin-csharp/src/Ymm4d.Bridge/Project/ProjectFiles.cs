@@ -82,7 +82,7 @@ internal sealed class ProjectFiles(Workspace workspace)
     private async Task<Epoch> LoadAsync(Epoch open, OpenRequest request)
     {
         var kept = "";
-        if (IsUnsaved(open))
+        if (IsUnsaved(open) || open.HasUnsavedEdits == true)
         {
             Directory.CreateDirectory(Path.GetDirectoryName(request.DiscardTo)!);
             open = await SaveAsync(open, request.DiscardTo);

@@ -34,13 +34,13 @@ internal sealed class Workspace
     private readonly UnnamedTimelines unnamed;
     private readonly Subscriptions subscriptions = new();
     private TaskCompletionSource changed = new(TaskCreationOptions.RunContinuationsAsynchronously);
-    private object? followed;
+    private volatile object? followed;
     private Epoch? epoch;
     private bool pathLeft;
 
     public Workspace(Ymm4 host, IHostShell shell, UnnamedTimelines unnamed)
     {
-        (Host, this.shell, this.unnamed, Ui) = (host, shell, unnamed, new(shell));
+        (Host, this.shell, this.unnamed, Ui) = (host, shell, unnamed, new(shell.UiThread, DialogTitle));
         shell.DialogsChanged += (_, _) => Wake();
     }
 
@@ -109,12 +109,17 @@ internal sealed class Workspace
         var start = Stopwatch.GetTimestamp();
         while (true)
         {
+            if (shell.MainViewModel is var main && main != followed)
+            {
+                Follow(main);
+            }
+
             if (DialogTitle() is { } title)
             {
                 throw BridgeException.Dialog(title);
             }
 
-            if (!IsWorking() && TryFollow(out var open))
+            if (!IsWorking(main) && TryFollow(main, out var open))
             {
                 return open;
             }
@@ -174,13 +179,29 @@ internal sealed class Workspace
     private void Wake() =>
         Interlocked.Exchange(ref changed, new(TaskCreationOptions.RunContinuationsAsynchronously)).TrySetResult();
 
-    private string? DialogTitle() => shell.DialogTitle
-        ?? (Host.Main.ModalValue.Exists && shell.MainViewModel is { } main
-            ? Host.Main.ModalValue.Get(Host.Main.Modal.Get(main))?.GetType().Name
-            : null);
+    /// <summary>
+    /// What waits for a person's answer. A progress window does not: it goes by itself, and closing it cancels.
+    /// </summary>
+    private string? DialogTitle()
+    {
+        var (title, modal) = (shell.DialogTitle, Modal());
+        if (!IsProgress(modal))
+        {
+            return title ?? modal?.GetType().Name;
+        }
 
-    private bool IsWorking() => Host.Main.IsBusy.Exists && shell.MainViewModel is { } main
-        && Host.Main.Status.Get(main) is { } status && Host.Main.IsBusy.Get<bool>(status);
+        return title == IHostShell.Untitled || title == Host.Main.ProgressTitle.Get(modal) as string ? null : title;
+    }
+
+    private object? Modal() => Host.Main.ModalValue.Exists && followed is { } main
+        ? Host.Main.ModalValue.Get(Host.Main.Modal.Get(main))
+        : null;
+
+    private bool IsProgress(object? modal) =>
+        Host.Main.ProgressTitle.Exists && Host.Main.Progress.Type!.IsInstanceOfType(modal);
+
+    private bool IsWorking(object? main) => IsProgress(Modal()) || (Host.Main.IsBusy.Exists && main is not null
+        && Host.Main.Status.Get(main) is { } status && Host.Main.IsBusy.Get<bool>(status));
 
     private string? PathOf(object main) =>
         Host.Main.PathValue.Get<string?>(Host.Main.Path.Get(main)) is { Length: > 0 } path ? path : null;
@@ -188,14 +209,8 @@ internal sealed class Workspace
     /// <summary>
     /// False in the middle of a load, when the window shows a timeline that the project does not have.
     /// </summary>
-    private bool TryFollow(out Epoch? open)
+    private bool TryFollow(object? main, out Epoch? open)
     {
-        var main = shell.MainViewModel;
-        if (main != followed)
-        {
-            Follow(main);
-        }
-
         var hasProject = main is not null && Host.Main.ActiveView.Get(main) is not null;
         if (epoch is not null && (!hasProject || pathLeft || !epoch.Continues(main!, PathOf(main!))))
         {

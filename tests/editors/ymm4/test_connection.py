@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from tests.support.dotnet import CSHARP
-from tests.support.editors import add, add_voice, commit, make
+from tests.support.editors import REIMU, add, add_voice, commit, make
 from tests.support.processes import wait_for
 from tests.support.standin import StandIn
 from ymm4d.errors import Interruption, Ymm4dError
@@ -138,10 +138,20 @@ async def test_a_missing_member_disables_only_its_own_feature(home, editor):
         assert not host.errors()
 
 
-async def test_the_stand_in_has_every_member_that_a_feature_needs(stand_in, editor, home):
+async def test_the_stand_in_has_every_member_that_a_feature_needs(stand_in, editor):
     assert (await editor.capabilities()).details["missing_members"] == []
-    cast = [each.data for each in await editor.characters()]
-    assert json.loads((home.root / "cast.json").read_bytes()) == cast != []
+
+
+async def test_the_cast_is_saved_unasked_when_it_is_first_seen_and_when_it_changes(stand_in, editor, home, tmp_path):
+    def is_saved(name):
+        path = home.root / "cast.json"
+        return path.exists() and name in [each["Name"] for each in json.loads(path.read_bytes())]
+
+    await asyncio.to_thread(wait_for, lambda: is_saved(REIMU))
+    other = tmp_path / "other.ymmp"
+    other.write_text(json.dumps({"Timelines": [], "Characters": [{"Name": "新入り"}]}), encoding="utf-8")
+    stand_in.open(other)
+    await asyncio.to_thread(wait_for, lambda: is_saved("新入り"))
 
 
 def test_the_manual_gives_the_evidence_for_every_member():

@@ -1,9 +1,10 @@
 """The editor port, on the running YMM4."""
 
 import asyncio
+import logging
 import secrets
 from collections.abc import AsyncIterator, Mapping, Sequence
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal
@@ -43,10 +44,13 @@ _CHARACTER_DEFAULTS = {
     "TachieFaceItem": ("TachieFaceParameter", "TachieDefaultFaceParameter"),
 }
 
+log = logging.getLogger(__name__)
+
 
 class Ymm4Editor:
     name = EDITOR_NAME
     _link: Link
+    _cast_keeper: asyncio.Task[None]
 
     def __init__(self, context: EditorContext) -> None:
         self._context = context
@@ -55,8 +59,11 @@ class Ymm4Editor:
 
     async def start(self) -> None:
         self._link = Link(self._context)
+        self._cast_keeper = asyncio.create_task(self._keep_cast())
 
     async def close(self) -> None:
+        self._cast_keeper.cancel()
+        await asyncio.gather(self._cast_keeper, return_exceptions=True)
         await self._link.close()
 
     async def status(self) -> ProjectState | None:
@@ -94,8 +101,11 @@ class Ymm4Editor:
     async def characters(self) -> Sequence[Character]:
         cast: list[Json] = (await self._link.call("characters"))["characters"]
         if cast != self._cast:
-            await asyncio.to_thread(write_atomically, self._context.home.root / "cast.json", orjson.dumps(cast))
-            self._cast = cast
+            try:
+                await asyncio.to_thread(write_atomically, self._context.home.root / "cast.json", orjson.dumps(cast))
+                self._cast = cast
+            except OSError as error:  # Only the file editor needs it, and the next reading tries again.
+                log.warning("The cast was not saved: %s", error)
         return [Character(each["Name"], each.get("Layer", 0), "editor", each) for each in cast]
 
     async def effect_types(self) -> Sequence[Json]:
@@ -214,6 +224,13 @@ class Ymm4Editor:
         if operation in ("set", "invoke", "command"):
             return await self._link.call_once("reflect", request, _SLOW_SECONDS)
         return await self._link.call("reflect", request)
+
+    async def _keep_cast(self) -> None:
+        """Reading the characters saves them for the file editor, whether or not any action asks for them."""
+        while await self._link.cast_may_differ.wait():
+            self._link.cast_may_differ.clear()
+            with suppress(Ymm4dError):
+                await self.characters()
 
     async def _absorb(
         self, held: EpochMirror, operation: str, request: Json, seconds: float

@@ -36,6 +36,8 @@ class Link:
         self._http = aiohttp.ClientSession(connector=aiohttp.TCPConnector(keepalive_timeout=10, limit=0))
         self._believed_reachable = False
         self._doubted = asyncio.Event()
+        # No event announces a change of characters. They come with a project, or a person edits them in a window.
+        self.cast_may_differ = asyncio.Event()
         self._follower = asyncio.create_task(self._follow())
 
     async def close(self) -> None:
@@ -107,6 +109,7 @@ class Link:
 
     async def _follow(self) -> None:
         seen: str | None = None
+        epoch: str | None = None
         failures = 0
         while True:
             fingerprint = self.locator.fingerprint()
@@ -120,6 +123,9 @@ class Link:
                 seen = None
             else:
                 self._believed_reachable = not reply["blocked"]
+                last_epoch, epoch = epoch, (reply.get("status") or {}).get("epoch")
+                if epoch and (epoch != last_epoch or reply["signature"] == seen):
+                    self.cast_may_differ.set()
                 if reply["signature"] != seen:
                     seen = reply["signature"]
                     self._on_change()

@@ -204,6 +204,10 @@ class StandIn:
     def show_dialog(self, title="確認"):
         self._call("ShowDialog", title)
 
+    def show_progress(self, title, question=None):
+        """A modal progress window, perhaps with a message box over it. `close_dialog` ends both."""
+        self._call("ShowProgress", title, question)
+
     def close_dialog(self, accept=True):
         self._call("CloseDialog", accept)
 

@@ -150,13 +150,13 @@ async def test_a_progress_window_is_waited_out_but_a_question_over_it_is_named(s
     stand_in.hold("open")
     opening = asyncio.create_task(editor.open_project(path))
     await asyncio.to_thread(stand_in.wait_until_reached, "open")
-    stand_in._call("ShowProgress", "Loading", None)
+    stand_in.show_progress("Loading")
     assert (await refusal(editor.status())).code == "YMM4_BUSY"
     stand_in.close_dialog()
     stand_in.release("open")
     await opening
     assert stand_in.state()["path"] == str(path)
-    stand_in._call("ShowProgress", "Loading", "確認")
+    stand_in.show_progress("Loading", question="確認")
     assert (await refusal(editor.status())).details["dialog"] == "確認"
 
 

@@ -113,6 +113,29 @@ async def test_mirrored_and_turned_video_keeps_its_colours(editor, tmp_path, fie
     assert (picture_number(restored), restored[150, 200]) == (5, near((40, 90, 160)))
 
 
+@pytest.mark.parametrize("degrees", [90, 270])
+@pytest.mark.parametrize("mirrored", [False, True])
+async def test_a_quarter_turn_of_video_looks_like_a_turn_next_to_it(editor, tmp_path, degrees, mirrored):
+    video = write_video(tmp_path / "a.mp4", 0.1)
+    for frame, turn in enumerate((degrees, degrees + 0.001)):
+        await add(editor, "VideoItem", video, Frame=frame, Length=1, Zoom=50, Rotation=turn, IsInverted=mirrored)
+    quarter, beside = await pictures(editor, [0, 1])
+    assert np.abs(quarter - beside).mean() < 2
+
+
+@pytest.mark.parametrize(("size", "zoom"), [((320, 180), 131), ((1001, 777), 45), ((1, 1), 40_000), ((9000, 3), 6100)])
+async def test_a_backdrop_looks_like_the_same_picture_with_transparency(editor, tmp_path, size, zoom):
+    ramp = Image.linear_gradient("L")
+    image = Image.merge("RGB", (ramp, ramp.rotate(90), ramp.rotate(45))).resize(size)
+    image.save(tmp_path / "opaque.png")
+    image.putalpha(254)
+    image.save(tmp_path / "clear.png")
+    for frame, name in enumerate(("opaque.png", "clear.png")):
+        await add(editor, "ImageItem", tmp_path / name, Frame=frame, Length=1, Zoom=zoom, X=7, IsInverted=True)
+    opaque, clear = await pictures(editor, [0, 1])
+    assert opaque.any() and np.abs(opaque - clear).mean() < 2
+
+
 async def test_variable_rate_and_rotated_video(editor, tmp_path):
     await add(editor, "VideoItem", write_video(tmp_path / "a.mp4", times=[0, 0.1, 0.5, 0.6]), Length=20)
     await add(editor, "VideoItem", write_video(tmp_path / "b.mp4", 0.1, rotation=90), Frame=20, Zoom=50)

@@ -61,6 +61,17 @@ class Sprite:
         luma, chroma = (alpha + (alpha >> 7) for alpha in alphas)
         return cls(planes, (luma, chroma, chroma))
 
+    def cropped(self, part: Box) -> "Sprite":
+        """Of an opaque sprite. At an odd edge, colours move by half a sample."""
+        width, height = ((side + 1) // 2 for side in part.size)
+        luma, *colours = self.planes
+        return Sprite(
+            (
+                luma[part.top : part.bottom, part.left : part.right],
+                *(plane[part.top // 2 :, part.left // 2 :][:height, :width] for plane in colours),
+            )
+        )
+
     def terms(self, opacity: int) -> list[tuple[Weights, Weights]]:
         """For each plane, what the backdrop is multiplied by and what is then added, both times OPAQUE."""
         return self._full_terms if opacity == OPAQUE else self._terms(opacity)

@@ -2,18 +2,20 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import av
+import numpy as np
 from av.video.reformatter import ColorRange, Colorspace, Interpolation, VideoReformatter
 from PIL import Image
 
-from ymm4d.editors.file.draft.canvas import Box, Sprite
+from ymm4d.editors.file.draft.canvas import Box, Canvas, Sprite
 
 _UNTAGGED = 2  # FFmpeg's AVCOL_SPC_UNSPECIFIED.
 # Without these, a change of colour matrix darkens the picture by up to three levels.
 _EXACT_COLOURS = Interpolation.BILINEAR | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
-_MAX_OVERSCAN = 6  # A video that is enlarged beyond this many screens is cropped before it is scaled.
+_MAX_OVERSCAN = 6  # What is enlarged beyond this many screens is cropped before it is scaled.
 
 
 class Placement(NamedTuple):
@@ -50,6 +52,13 @@ class Picture:
     @classmethod
     def centred(cls, image: Image.Image) -> "Picture":
         return cls(image, (image.width / 2, image.height / 2))
+
+    @cached_property
+    def frame(self) -> av.VideoFrame:
+        """Of an opaque picture."""
+        canvas = Canvas(self.image.size)
+        canvas.draw(Sprite.of_image(self.image), 0, 0)
+        return canvas.frame
 
 
 class Placed(NamedTuple):
@@ -89,8 +98,12 @@ class Placer:
         ragged = any(odd) or any(edge % 2 and edge < end for edge, end in zip(shown[2:], self._screen, strict=True))
         key = (source, placement[2:], whole.size, part, odd, ragged)
         if self._last is None or self._last[0] != key:
-            image = _transformed(source.image, placement, whole.size, part)
-            self._last = key, Sprite.of_image(_padded(image, odd) if ragged else image)
+            is_backdrop = part.size == self._screen and source.image.mode == "RGB" and not placement.degrees
+            if is_backdrop and not self._is_too_large(whole):  # FFmpeg scales ten times as fast as Pillow.
+                self._last = key, self._fitted(source.frame, placement, whole.size).cropped(part)
+            else:
+                image = _transformed(source.image, placement, whole.size, part)
+                self._last = key, Sprite.of_image(_padded(image, odd) if ragged else image)
         return Placed(self._last[1], shown.left - odd[0], shown.top - odd[1])
 
     def _place_video(self, frame: av.VideoFrame, placement: Placement) -> Placed | None:
@@ -100,16 +113,23 @@ class Placer:
         if box.within(self._screen) is None:
             return None
         transparent = frame.format.has_palette or any(each.is_alpha for each in frame.format.components)
-        too_large = math.prod(box.size) > _MAX_OVERSCAN * math.prod(self._screen)
-        if transparent or too_large or placement.degrees:
+        if transparent or self._is_too_large(box) or placement.degrees % 90:
             pixels = self._reformatter.reformat(frame, format="rgba", src_colorspace=_matrix(frame), threads=1)
             return self.place(Picture.centred(Image.fromarray(pixels.to_ndarray())), placement)
-        across, down = (1 if zoom > 0 else -1 for zoom in (placement.zoom_x, placement.zoom_y))
-        key = (frame, box.size, across, down)
+        key = (frame, box.size, placement[2:])
         if self._last is None or self._last[0] != key:
-            planes = Sprite.of_frame(self._scaled(frame, box.size)).planes
-            self._last = key, Sprite(tuple(plane[::down, ::across] for plane in planes))
+            self._last = key, self._fitted(frame, placement, box.size)
         return Placed(self._last[1], box.left, box.top)
+
+    def _is_too_large(self, box: Box) -> bool:
+        return math.prod(box.size) > _MAX_OVERSCAN * math.prod(self._screen)
+
+    def _fitted(self, frame: av.VideoFrame, placement: Placement, size: tuple[int, int]) -> Sprite:
+        """Scaled, mirrored and turned by quarters, to fill a box of `size`."""
+        across, down = (1 if zoom > 0 else -1 for zoom in (placement.zoom_x, placement.zoom_y))
+        quarters = round(placement.degrees / 90)
+        planes = Sprite.of_frame(self._scaled(frame, size[::-1] if quarters % 2 else size)).planes
+        return Sprite(tuple(np.rot90(plane[::down, ::across], -quarters) for plane in planes))
 
     def _scaled(self, frame: av.VideoFrame, size: tuple[int, int]) -> av.VideoFrame:
         matrix = _matrix(frame)

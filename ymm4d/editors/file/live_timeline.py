@@ -82,11 +82,11 @@ class LiveTimeline:
         # Handles stand in for ids, which items may share or lack.
         names = (each.before.handle if each.before else f"new-{number}" for number, each in enumerate(changes))
         named = [
-            Change(_named(each.before, name), _named(each.after, name))
+            Change(each.before and _outline(each.before, name), each.after and _outline(each.after, name))
             for each, name in zip(changes, names, strict=True)
         ]
         try:
-            check(replace(base, items=[Item(item.data, handle, handle) for handle, item in nearby.items()]), named)
+            check(replace(base, items=[_outline(item, handle) for handle, item in nearby.items()]), named)
         except Ymm4dError as error:
             if error.code == "OVERLAP":
                 raise CommitRefused(f"items would overlap on layer {error.details['layer']}") from None
@@ -108,8 +108,9 @@ class LiveTimeline:
         return max((layer for layer, starts in self._starts.items() if starts), default=0)
 
 
-def _named(item: Item | None, name: str) -> Item | None:
-    return item and Item(item.data, name, name)
+def _outline(item: Item, name: str) -> Item:
+    """Only its type and place, which are quick to hash."""
+    return Item({"$type": item.type, "Frame": item.frame, "Layer": item.layer, "Length": item.length}, name, name)
 
 
 def _check_shape(change: Change) -> None:

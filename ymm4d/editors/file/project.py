@@ -79,14 +79,14 @@ class Project:
         self._redo: deque[_Step] = deque()
         self._saving: Json | None = None
         self._digest_written: str | None = None  # By the last save, which may have failed after its rename.
-        self._stamp_checked: list[int] | None = None
+        self._stamp_checked: list[int] | None = None  # Spares the next edit from hashing the whole file.
         self._begin_epoch(opened)
         self.view = self._view()
 
     @classmethod
     def open(cls, path: Path, folder: Path, cache: Cache, invented_ids: frozenset[str]) -> "Project":
         """Keeps its state in the new `folder`."""
-        content = read_project(path)
+        stamp, content = file_stamp(path), read_project(path)
         text, encoding = as_utf8(content, path)
         document = Document(text, path, invented_ids)
         opened = {**_epoch_at(path, hashlib.sha256(content).hexdigest()), "encoding": encoding}
@@ -94,7 +94,9 @@ class Project:
         log = EditLog(folder / _LOG)
         log.append(opened)
         write_atomically(folder / _ORIGINAL, text)
-        return cls(folder, log, opened, document, cache)
+        project = cls(folder, log, opened, document, cache)
+        project._stamp_checked = stamp
+        return project
 
     @classmethod
     def restore(cls, folder: Path, cache: Cache, invented_ids: frozenset[str]) -> "Project":
@@ -180,7 +182,7 @@ class Project:
         if target.exists() and not os.access(target, os.W_OK):
             raise PermissionError(errno.EACCES, "The file is read-only", str(path))
         with written_aside(target, name=f"save-{epoch}") as aside:
-            digest = self._write(aside)
+            digest, stamp = self._write(aside), file_stamp(aside)
             if target.exists():
                 shutil.copymode(target, aside)
             if target == self._path.resolve() and self._changed_on_disk():
@@ -194,6 +196,7 @@ class Project:
             fault_point("file.save.written")
         fault_point("file.save.renamed")
         self._record({"do": "saved"})
+        self._stamp_checked = stamp
 
     def refuse_if_outdated(self) -> None:
         """With no unsaved edits, the file is the project, and someone may have gone on with it in YMM4."""

@@ -53,13 +53,13 @@ class VoiceSounds:
 
     def why_silent(self, voice: Item) -> str | None:
         """For a voice that should be heard."""
-        if self._embedded(voice):
-            return None
         if voice.data.get("Hatsuon"):
-            return self._obstacle(voice)
-        # A subtitle that is meant to be silent has no length of speech either.
-        unread = parse_timespan(voice.data.get("VoiceLength") or "0:0:0")
-        return "voices without a reading (readings of kanji need ymm4d[draft])" if unread else None
+            reason = self._obstacle(voice)
+        else:
+            # A subtitle that is meant to be silent has no length of speech either.
+            unread = parse_timespan(voice.data.get("VoiceLength") or "0:0:0")
+            reason = "voices without a reading (readings of kanji need ymm4d[draft])" if unread else None
+        return reason if reason and not self._embedded(voice) else None  # Last, as it unpacks the audio.
 
     def file(self, voice: Item) -> Path | None:
         if embedded := self._embedded(voice):

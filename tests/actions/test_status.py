@@ -9,3 +9,14 @@ async def test_capabilities_say_whether_this_caller_may_use_advanced(stand_in, s
     await call("control/open", path=stand_in.project, editor="ymm4")
 
     assert [(await each("get_info/capabilities"))["advanced_enabled"] for each in (allowed, call)] == [True, False]
+
+
+async def test_a_queued_job_names_the_one_that_it_waits_for(service, call, project):
+    async with (await service.app.keeper()).committing:
+        first, second = [await call("add_item/text", text="字幕", layer=layer, wait_seconds=0) for layer in (0, 1)]
+        await call("get_info/job", job_id=first["job_id"], wait_seconds=0.05)
+        behind, ahead = (await call("get_info/jobs", limit=2))["jobs"]
+
+    assert behind["waiting_for"] == {"job_id": first["job_id"], "kind": "add_item/text"}
+    assert "waiting_for" not in ahead
+    assert "waiting_for" not in await call("get_info/job", job_id=second["job_id"], wait_seconds=60)

@@ -50,7 +50,17 @@ def describe_job(app: App, job: Job) -> Json:
         described["next_step"] = "Do not send it again: this job continues once the cause is gone. Poll get_info/job."
     elif not job.finished:
         described["next_step"] = "Poll get_info/job with this job_id and wait_seconds."
+        if ahead := _running_ahead(app, job):
+            described["waiting_for"] = {"job_id": ahead.id, "kind": ahead.kind}
+            described["next_step"] += " It cannot start until the job in waiting_for ends or is cancelled."
     return described
+
+
+def _running_ahead(app: App, job: Job) -> Job | None:
+    if job.status is not Status.QUEUED or job.lane is None:
+        return None
+    running = (context.job for context in app.jobs.contexts.values())
+    return next((each for each in running if each.lane == job.lane and each.id != job.id), None)
 
 
 def whole_job(app: App, job: Job) -> Json:

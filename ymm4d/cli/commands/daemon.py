@@ -27,6 +27,7 @@ def run(options: argparse.Namespace) -> int:
     if options.verb == "run":
         return _run_here(options)
     client = Client()
+    stopping = options.verb == "stop" and client.status()
     if options.verb == "start":
         link = client.connect()
         link.close()
@@ -44,7 +45,7 @@ def run(options: argparse.Namespace) -> int:
         if options.verb == "stop":
             print("It did stop, but a client that was waiting for a job has started it again.")
     else:
-        print("The daemon is not running.")
+        print("The daemon has stopped." if stopping else "The daemon is not running.")
     return 0
 
 

@@ -33,7 +33,7 @@ def decode(content: bytes | None, project: Path) -> Book:
     try:
         if len(content) > MAX_FILE_BYTES:
             raise Malformed(f"it is larger than {MAX_FILE_BYTES >> 20} MiB")
-        stored = json.loads(content, object_pairs_hook=_without_repeats)
+        stored = json.loads(content, object_pairs_hook=_without_repeats, parse_constant=_refuse_constant)
         orjson.dumps(stored)  # Refuses what could not be written back, such as half a surrogate pair.
         return Book.from_json(stored)
     except TooNew as version:
@@ -60,6 +60,10 @@ def _without_repeats(members: list[tuple[str, Any]]) -> Json:
             raise Malformed(f"an object has {name[:80]!r} twice")
         unique[name] = value
     return unique
+
+
+def _refuse_constant(name: str) -> None:
+    raise Malformed(f"it holds {name}, which is no JSON number")
 
 
 def read_book(project: Path) -> Book:

@@ -38,6 +38,9 @@ const pen = canvas.getContext("2d", { alpha: false });
 const colors = new Map();
 let requested = false;
 let ink = null;
+// All that stands still during a drag is painted once, and copied from here.
+const backdrop = document.createElement("canvas");
+let backdropFor = null;
 
 function color(name) {
   if (!colors.has(name)) colors.set(name, getComputedStyle(canvas).getPropertyValue(`--${name}`));
@@ -162,21 +165,14 @@ function drawLaneEntry(entry, marker, selected) {
   if (selected) outline("text", left - 1.5, y - 0.5, width + 3, height + 1);
 }
 
-function drawMarkers() {
-  const draw = (entry, selected, next) => {
-    const marker = previewed(entry.marker);
-    const x = xOf(marker.time);
-    if (x > view.width + 8 || Math.max(x + entry.width, xOf(marker.endTime ?? 0)) < GUTTER - 16) return;
-    drawFlag(marker, selected, next && xOf(next.marker.time) - x < CROWDED_PIXELS && next.marker.time > marker.time);
-    if (state.laneOpen) drawLaneEntry(entry, marker, selected);
-    if (selected) drawReach(marker);
-  };
-  let selected;
-  for (const [index, entry] of view.lane.entries()) {
-    if (entry.marker.id === state.selectedMarker) selected = entry;
-    else draw(entry, false, view.lane[index + 1]);
-  }
-  if (selected) draw(selected, true);
+function drawMarker(entry, next) {
+  const marker = previewed(entry.marker);
+  const selected = marker.id === state.selectedMarker;
+  const x = xOf(marker.time);
+  if (x > view.width + 8 || Math.max(x + entry.width, xOf(marker.endTime ?? 0)) < GUTTER - 16) return;
+  drawFlag(marker, selected, next && xOf(next.marker.time) - x < CROWDED_PIXELS && next.marker.time > marker.time);
+  if (state.laneOpen) drawLaneEntry(entry, marker, selected);
+  if (selected) drawReach(marker);
 }
 
 /** Down through the layers, to show what the selected marker is about. */
@@ -232,25 +228,40 @@ function resize() {
   pen.textBaseline = "middle";
 }
 
-function draw() {
-  requested = false;
-  resize();
-  ink = null;
-  box("surface", 0, 0, view.width, view.height);
-  if (!isOpen()) return label("muted", t("timeline.empty"), 14, 28);
+function drawBackdrop(moves) {
   const marks = ticks();
   const end = Math.max(xOf(state.timeline.end / fps()), 0);
   box("sunken", end, 0, Math.max(view.width - end, 0), view.height);
   for (const { x } of marks) box("grid", x, 0, 1, view.height);
   drawItems();
   drawHead(marks);
-  drawMarkers();
+  view.lane.forEach((entry, index) => moves(entry) || drawMarker(entry, view.lane[index + 1]));
+}
+
+function draw() {
+  requested = false;
+  resize();
+  ink = null;
+  box("surface", 0, 0, view.width, view.height);
+  if (!isOpen()) return label("muted", t("timeline.empty"), 14, 28);
+  const moves = ({ marker }) => marker.id === state.selectedMarker || state.previews.has(marker.id);
+  const dragged = [...state.previews.keys()].join();
+  if (dragged && dragged === backdropFor) {
+    pen.drawImage(backdrop, 0, 0, canvas.width / devicePixelRatio, canvas.height / devicePixelRatio);
+  } else {
+    drawBackdrop(moves);
+    if (dragged) Object.assign(backdrop, { width: canvas.width, height: canvas.height });
+    if (dragged) backdrop.getContext("2d").drawImage(canvas, 0, 0);
+    backdropFor = dragged;
+  }
+  for (const entry of view.lane.filter(moves)) drawMarker(entry);
   drawCursors();
   drawGutter();
   if (!view.layers.length) label("muted", t("timeline.empty"), GUTTER + 32, headHeight() + 28);
 }
 
 watch(["theme"], () => colors.clear());
+watch(["view", "selectedMarker", "theme"], () => (backdropFor = null));
 watch(["view", "playhead", "previews", "selectedMarker", "theme"], () => {
   if (!requested) requestAnimationFrame(draw);
   requested = true;

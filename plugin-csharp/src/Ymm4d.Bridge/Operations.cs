@@ -54,14 +54,14 @@ internal sealed class Operations
             "ping" => new { Wire.Protocol },
             "capabilities" => Capabilities(),
             "status" => new { Status = await workspace.StatusAsync() },
-            "watch" => await workspace.WatchAsync((await exchange.ReadAsync<WatchRequest>()).Seen),
+            "watch" => await WatchAsync(await exchange.ReadAsync<WatchRequest>()),
             "sync" => await SyncAsync(await exchange.ReadAsync<SyncRequest>(), exchange),
             "commit" => await CommitAsync(await exchange.ReadAsync<CommitRequest>(), exchange),
             "settle" => new { Landed = await commits.SettleAsync((await exchange.ReadAsync<Named>()).Name) },
             "length" => await commits.SetLengthAsync(await exchange.ReadAsync<LengthRequest>()),
             "voices" => await synthesiser.StreamAsync(await exchange.ReadAsync<VoicesRequest>(), exchange),
             "voice-audio" => await VoiceAudioAsync(await exchange.ReadAsync<VoiceAudioRequest>(), exchange),
-            "characters" => await workspace.WithProjectAsync(catalogue.Characters),
+            "characters" => new { Characters = await workspace.WithProjectAsync(catalogue.Characters) },
             "items" => await OnUiThread<ItemsRequest>(catalogue.DefaultItems),
             "effects" => await workspace.WithProjectAsync(_ => catalogue.Effects()),
             "effect" => await OnUiThread<Named>((_, effect) => catalogue.DescribeEffect(effect.Name)),
@@ -110,6 +110,26 @@ internal sealed class Operations
 
     private static string NameOf(Feature feature) => Wire.Options.PropertyNamingPolicy!.ConvertName(feature.ToString());
 
+    /// <summary>No event announces a change of characters. They come with a project, or from a dialog.</summary>
+    private async Task<object> WatchAsync(WatchRequest request)
+    {
+        var (signature, status, blocked) = await workspace.WatchAsync(request.Seen);
+        List<RawJson>? characters = null;
+        if (status is not null && (status.Epoch != request.Epoch || signature == request.Seen))
+        {
+            try
+            {
+                characters = await workspace.WithProjectAsync(catalogue.Characters);
+            }
+            catch (Exception)
+            {
+                // The change must still be told. A later answer brings them.
+            }
+        }
+
+        return new { signature, status, blocked, characters };
+    }
+
     private async Task<object?> SyncAsync(SyncRequest request, Exchange exchange)
     {
         var (status, delta) = await workspace.WithProjectAsync(open =>
@@ -155,7 +175,8 @@ internal sealed class Operations
 
     private sealed record Named(string Name);
 
-    private sealed record WatchRequest(string? Seen);
+    /// <param name="Epoch">That of the last answer, which has none while YMM4 is blocked.</param>
+    private sealed record WatchRequest(string? Seen, string? Epoch = null);
 
     private sealed record VoiceAudioRequest(string[] References);
 

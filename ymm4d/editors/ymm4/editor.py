@@ -4,7 +4,7 @@ import asyncio
 import logging
 import secrets
 from collections.abc import AsyncIterator, Mapping, Sequence
-from contextlib import aclosing, suppress
+from contextlib import aclosing
 from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal
@@ -50,7 +50,6 @@ log = logging.getLogger(__name__)
 class Ymm4Editor:
     name = EDITOR_NAME
     _link: Link
-    _cast_keeper: asyncio.Task[None]
 
     def __init__(self, context: EditorContext) -> None:
         self._context = context
@@ -58,12 +57,9 @@ class Ymm4Editor:
         self._cast: list[Json] | None = None
 
     async def start(self) -> None:
-        self._link = Link(self._context)
-        self._cast_keeper = asyncio.create_task(self._keep_cast())
+        self._link = Link(self._context, self._keep_cast)
 
     async def close(self) -> None:
-        self._cast_keeper.cancel()
-        await asyncio.gather(self._cast_keeper, return_exceptions=True)
         await self._link.close()
 
     async def status(self) -> ProjectState | None:
@@ -100,12 +96,7 @@ class Ymm4Editor:
 
     async def characters(self) -> Sequence[Character]:
         cast: list[Json] = (await self._link.call("characters"))["characters"]
-        if cast != self._cast:
-            try:
-                await asyncio.to_thread(write_atomically, self._context.home.root / "cast.json", orjson.dumps(cast))
-                self._cast = cast
-            except OSError as error:  # Only the file editor needs it, and the next reading tries again.
-                log.warning("The cast was not saved: %s", error)
+        await self._keep_cast(cast)
         return [Character(each["Name"], each.get("Layer", 0), "editor", each) for each in cast]
 
     async def effect_types(self) -> Sequence[Json]:
@@ -225,12 +216,13 @@ class Ymm4Editor:
             return await self._link.call_once("reflect", request, _SLOW_SECONDS)
         return await self._link.call("reflect", request)
 
-    async def _keep_cast(self) -> None:
-        """Reading the characters saves them for the file editor, whether or not any action asks for them."""
-        while await self._link.cast_may_differ.wait():
-            self._link.cast_may_differ.clear()
-            with suppress(Ymm4dError):
-                await self.characters()
+    async def _keep_cast(self, cast: list[Json]) -> None:
+        if cast != self._cast:
+            try:
+                await asyncio.to_thread(write_atomically, self._context.home.root / "cast.json", orjson.dumps(cast))
+                self._cast = cast
+            except OSError as error:  # Only the file editor needs it, and the next reading tries again.
+                log.warning("The cast was not saved: %s", error)
 
     async def _absorb(
         self, held: EpochMirror, operation: str, request: Json, seconds: float

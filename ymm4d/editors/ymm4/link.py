@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import time
-from collections.abc import AsyncGenerator, Iterator
+from collections.abc import AsyncGenerator, Awaitable, Callable, Iterator
 from contextlib import aclosing
 
 import aiohttp
@@ -29,15 +29,14 @@ log = logging.getLogger(__name__)
 
 
 class Link:
-    def __init__(self, context: EditorContext) -> None:
+    def __init__(self, context: EditorContext, on_cast: Callable[[list[Json]], Awaitable[None]]) -> None:
         self.locator = Locator(context)
         self._on_change = context.on_change
+        self._on_cast = on_cast
         # The plugin closes a connection that has been idle for 15 s, which must not meet a request.
         self._http = aiohttp.ClientSession(connector=aiohttp.TCPConnector(keepalive_timeout=10, limit=0))
         self._believed_reachable = False
         self._doubted = asyncio.Event()
-        # No event announces a change of characters. They come with a project, or a person edits them in a window.
-        self.cast_may_differ = asyncio.Event()
         self._follower = asyncio.create_task(self._follow())
 
     async def close(self) -> None:
@@ -114,7 +113,7 @@ class Link:
         while True:
             fingerprint = self.locator.fingerprint()
             try:
-                reply, failures = await self._watch(seen), 0
+                reply, failures = await self._watch({"seen": seen, "epoch": epoch}), 0
             except Exception as error:
                 if not isinstance(error, Ymm4dError):
                     log.exception("Following YMM4 failed")
@@ -123,22 +122,22 @@ class Link:
                 seen = None
             else:
                 self._believed_reachable = not reply["blocked"]
-                last_epoch, epoch = epoch, (reply.get("status") or {}).get("epoch")
-                if epoch and (epoch != last_epoch or reply["signature"] == seen):
-                    self.cast_may_differ.set()
+                epoch = (reply.get("status") or {}).get("epoch")
                 if reply["signature"] != seen:
                     seen = reply["signature"]
                     self._on_change()
+                if cast := reply.get("characters"):
+                    await self._on_cast(cast)
             if failures:
                 await self._wait_for_return(fingerprint, failures)
             else:
                 await asyncio.sleep(_BETWEEN_WATCHES_SECONDS)
 
-    async def _watch(self, seen: str | None) -> Json | None:
+    async def _watch(self, request: Json) -> Json | None:
         """None if a doubt cut it short."""
 
         async def poll() -> Json:
-            [[reply]] = [parts async for parts in self._exchange("watch", {"seen": seen}, _WATCH_SECONDS)]
+            [[reply]] = [parts async for parts in self._exchange("watch", request, _WATCH_SECONDS)]
             return reply
 
         answered, doubted = asyncio.create_task(poll()), asyncio.create_task(self._doubted.wait())

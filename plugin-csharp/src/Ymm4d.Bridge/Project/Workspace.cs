@@ -64,7 +64,7 @@ internal sealed class Workspace
     /// <summary>
     /// Answers as soon as the project's state, or what blocks it, is other than <paramref name="seen"/>.
     /// </summary>
-    public async Task<object> WatchAsync(string? seen)
+    public async Task<(string Signature, Status? Status, string? Blocked)> WatchAsync(string? seen)
     {
         var start = Stopwatch.GetTimestamp();
         while (true)
@@ -84,7 +84,7 @@ internal sealed class Workspace
             var signature = blocked ?? Convert.ToHexStringLower(SHA256.HashData(Wire.Encode(status)));
             if (signature != seen || Stopwatch.GetElapsedTime(start) > LongestWatch)
             {
-                return new { signature, status, blocked };
+                return (signature, status, blocked);
             }
 
             var soon = blocked == BridgeException.BusyCode || followed is null;

@@ -15,10 +15,10 @@ internal sealed record ItemsRequest(ItemKind[] Kinds);
 /// <summary>What this YMM4 has to offer: characters, default items and effects. UI thread only.</summary>
 internal sealed class Catalogue(Ymm4 host)
 {
-    public object Characters(Epoch open)
+    public List<RawJson> Characters(Epoch open)
     {
         host.Table.Require(Feature.Characters);
-        return new { Characters = new Cast(host, open).All.Select(open.Json.Write).ToList() };
+        return [.. new Cast(host, open).All.Select(open.Json.Write)];
     }
 
     public object DefaultItems(Epoch open, ItemsRequest request) =>

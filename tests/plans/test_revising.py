@@ -151,7 +151,7 @@ async def test_a_pause_that_a_person_made_is_carried_along(call, made):
 async def test_a_line_comes_back_into_the_hole_that_was_closed(call, made):
     await call("edit_item/delete", item_id=made["l2"].id)
     await call("edit_item/shift", from_frame=made["l3"].frame, delta=made["l2"].frame - made["l3"].frame)
-    reply, at = await patch(call, {})
+    reply, at = await call("apply_edit", idempotency_key="k"), await placed(call)
     assert reply["added"] == 1
     assert {name: span(each) for name, each in at.items()} == {name: span(each) for name, each in made.items()}
 

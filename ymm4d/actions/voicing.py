@@ -3,9 +3,9 @@
 from typing import Any
 
 from ymm4d.actions.speakers import read_cast
-from ymm4d.editors.port import VOICE_FIELDS, ItemSpec, MadeVoice, VoiceSpec
+from ymm4d.editors.port import ItemSpec, MadeVoice, VoiceSpec
 from ymm4d.projects.session import Session
-from ymm4d.timeline.items import Item, Json
+from ymm4d.timeline.items import VOICE_FIELDS, Item, Json
 from ymm4d.timeline.keyframes import refitted
 from ymm4d.timeline.times import parse_timespan
 

@@ -227,17 +227,3 @@ class Editor(Protocol):
 
     async def reflect(self, operation: str, arguments: Mapping[str, Any]) -> Json:
         """An action of ymm4_advanced. A lost reply to a write is `outcome_unknown`, never repeated."""
-
-
-# All that a synthesis decides, Length apart. Older projects lack some.
-VOICE_FIELDS = (
-    "CharacterName",
-    "Serif",
-    "Decorations",
-    "Hatsuon",
-    "Pronounce",
-    "LipSyncFrames",
-    "VoiceLength",
-    "VoiceCache",
-    "VoiceParameter",
-)

@@ -131,6 +131,12 @@ def split(item: Item, frame: int, fps: int, tag: str) -> list[Change]:
     return [Change(item, left), Change(None, right.copied(tag))]
 
 
+def is_cut_from(part: Item, head: Item, whole_length: int) -> bool:
+    """Whether `part` lies where the rest of `head` did when it had that length, and holds the same."""
+    same = (part.type, part.layer, part.character, part.text) == (head.type, head.layer, head.character, head.text)
+    return same and head.end <= part.frame < head.frame + whole_length
+
+
 def _without_transition(item: Item, side: str) -> Item:
     fields: Json = {key: 0.0 for key in item.data if key.endswith(f"Fade{side}")}
     flag = f"Is{side}Effect"

@@ -13,6 +13,18 @@ Json = dict[str, Any]
 
 # YMM4 makes these again from the reading, so they are no part of what an item "is".
 REGENERATED_FIELDS = frozenset({"VoiceCache", "VoiceLength", "Pronounce", "LipSyncFrames"})
+# All that a synthesis decides, Length apart. Older projects lack some.
+VOICE_FIELDS = (
+    "CharacterName",
+    "Serif",
+    "Decorations",
+    "Hatsuon",
+    "Pronounce",
+    "LipSyncFrames",
+    "VoiceLength",
+    "VoiceCache",
+    "VoiceParameter",
+)
 
 _TAG_LINE = re.compile(r"(?:^|\r?\n)ymm4d:([0-9a-f]{12})(?=\r?\n|\Z)")
 

@@ -1,12 +1,12 @@
 """Taking back one job's changes, or all changes since a checkpoint."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 
 from ymm4d.errors import Ymm4dError
 from ymm4d.timeline.animation import animations_in, follows_keyframes, key_frames
-from ymm4d.timeline.arranging import is_locked
+from ymm4d.timeline.arranging import is_cut_from, is_locked
 from ymm4d.timeline.changes import Change, ChangeSet
 from ymm4d.timeline.items import REGENERATED_FIELDS, Item, Json, digest
 from ymm4d.timeline.snapshot import Snapshot
@@ -121,7 +121,7 @@ def _keyed_fields(item: Item) -> set[str]:
 class Rollback:
     changes: list[Change]
     missing: list[Item]  # Of the checkpoint, and not on the timeline before this.
-    uncertain: list[Item]  # Kept, as they may be items of the checkpoint that have changed.
+    uncertain: list[Item]  # Kept, as they may be items of the checkpoint that have changed or were split.
     locked: list[Item]
 
 
@@ -132,8 +132,19 @@ def rolled_back(snapshot: Snapshot, saved: Sequence[Item], reopened: bool, full:
     missing = [item for item in saved if item.id not in now]
     doubtful = {item.type for item in missing if not item.persistent} if reopened and not full else set()
     added = [item for item in snapshot.items if item.id not in known]
-    uncertain = [item for item in added if item.type in doubtful and not item.persistent]
-    changes = [Change(item, None) for item in added if item.type not in doubtful or item.persistent]
+    # The second half of a split is new as an item, but what it shows was there.
+    shortened = defaultdict[str | None, list[tuple[Item, int]]](list)
+    for item in () if full else saved:
+        if (head := now.get(item.id)) and head.length < item.length:
+            shortened[head.text].append((head, item.length))
+    uncertain = [
+        item
+        for item in added
+        if (item.type in doubtful and not item.persistent)
+        or any(is_cut_from(item, head, length) for head, length in shortened[item.text])
+    ]
+    spared = {item.id for item in uncertain}
+    changes = [Change(item, None) for item in added if item.id not in spared]
     if full:
         changes += [Change(None, item) for item in missing]
         kept = ((item, now[item.id]) for item in saved if item.id in now)

@@ -3,9 +3,10 @@
 import pytest
 
 from tests.support.editors import MARISA, REIMU, add_voice, commit, make_voice, placed
-from ymm4d.editors.port import VOICE_CACHE_KIND, VOICE_FIELDS, VoiceSpec
+from ymm4d.editors.port import VOICE_CACHE_KIND, VoiceSpec
 from ymm4d.errors import Ymm4dError
 from ymm4d.timeline.changes import Change, fields_not_held, update
+from ymm4d.timeline.items import VOICE_FIELDS
 from ymm4d.timeline.times import parse_timespan
 
 

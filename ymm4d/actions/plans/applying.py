@@ -48,8 +48,8 @@ async def apply_edit(session: Session, request: ApplyRequest) -> Json:
     {"idempotency_key":"video","patch":{"set":{"l2":{"text":"虹の色の話だぜ。"}},"remove":["music"],
     "insert":[{"after":"l2","items":[{"id":"l3","type":"dialogue","character":"霊夢","text":"へえ。"}]}]}}
 
-    A revision is one undo step and voices only the lines whose sound changed. It keeps what a person changed by hand
-    (`manual_changes_kept`); if both changed one thing, it is refused with `conflicts`. Other items are never
+    A revision is one undo step and voices only the lines whose sound changed. It keeps what a person changed or
+    deleted (`manual_changes_kept`); if both changed one thing, it is refused with `conflicts`. Other items are never
     touched. Sending a plan again adds only what is missing. Up to 500 scenes and 10,000 items.
     """
     if not session.dry_run:

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Collection
+from dataclasses import replace
 
 from ymm4d.actions.motion import our_curve
 from ymm4d.actions.plans import reports
@@ -14,7 +15,7 @@ from ymm4d.projects.stored_plans import documents_for
 from ymm4d.timeline.animation import first_value
 from ymm4d.timeline.changes import Change
 from ymm4d.timeline.items import Json
-from ymm4d.timeline.plans.records import StoredPlan
+from ymm4d.timeline.plans.records import Record, StoredPlan
 from ymm4d.timeline.plans.steps import Step
 from ymm4d.timeline.snapshot import Snapshot
 
@@ -114,13 +115,27 @@ class Committer:
     def _documents(self) -> dict[tuple[str, str], Json]:
         wanted = self._work.wanted
         planned = StoredPlan(wanted.json, wanted.hash, {}, {}, [], author=author_mark(self._session))
-        documents = documents_for(wanted.key, wanted.plan, planned, self._work.revision, wanted.stored)
-        revision, ducked = self._work.revision, {item.id: item for item in wanted.plan.items() if item.duck}
+        revision = replace(self._work.revision, records=self._dated_records())
+        documents = documents_for(wanted.key, wanted.plan, planned, revision, wanted.stored)
+        ducked = {item.id: item for item in wanted.plan.items() if item.duck}
         for step in revision.steps:
             if step.change and step.scene_id and (item := ducked.get(step.id)) and "Volume" not in step.by_hand:
                 plain = revision.blanks[revision.records[item.slot].blank]["Volume"]
                 documents |= our_curve(step.item, "Volume", first_value(plain) if item.volume is None else item.volume)
         return documents
+
+    def _dated_records(self) -> dict[str, Record]:
+        """With the commit that brings each new item. Those that were found on the timeline come before all."""
+        work = self._work
+        records, earlier = dict(work.revision.records), work.wanted.stored.records if work.wanted.stored else {}
+        found = max((record.born for record in earlier.values()), default=0) + 1
+        added, whole = {step.id for step in self._steps() if step.reason == "missing"}, self._is_one_change_set()
+        for number, scene in enumerate(work.wanted.plan.scenes):
+            for item in scene.items:
+                if item.id in added or item.slot in work.binding.claimed:
+                    born = found + 1 + (0 if whole else number) if item.id in added else found
+                    records[item.slot] = replace(records[item.slot], born=born)
+        return records
 
     def _verify(self, now: Snapshot) -> None:
         def is_wrong(step: Step) -> bool:
@@ -139,7 +154,7 @@ class Committer:
             raise Ymm4dError(
                 "EDIT_VERIFY_FAILED",
                 f"{len(wrong)} item(s) of the plan were changed or undone while it was applied. Nothing was taken "
-                "back. Look at the timeline; sending the plan again with revise:true completes it.",
+                "back. Look at the timeline; sending the plan again adds what is missing.",
                 ids=wrong,
                 idempotency_key=self._work.wanted.key,
                 verified=False,

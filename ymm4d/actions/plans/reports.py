@@ -7,11 +7,11 @@ from ymm4d.actions.plans.working import Work
 from ymm4d.timeline.changes import Change
 from ymm4d.timeline.issues import errors_first, warning
 from ymm4d.timeline.items import REGENERATED_FIELDS, Item, Json
+from ymm4d.timeline.plans.binding import LISTED
 from ymm4d.timeline.plans.records import PLACE_FIELDS
 from ymm4d.timeline.plans.steps import Step
 
 _COUNTS = {"add": "added", "keep": "kept", "update": "updated", "move": "moved", "remove": "removed"}
-_SHOWN_IDS = 20
 
 
 def preview(work: Work, *, only_changes: bool) -> Json:
@@ -109,12 +109,14 @@ def _summary(work: Work, operations: Iterable[str]) -> Json:
     sources = {step.length_source for step in steps}
     staying = [step for step in steps if step.scene_id is not None]
     by_hand = [{"id": step.id, "fields": step.by_hand} for step in steps if step.by_hand]
+    deleted = (item for item in work.wanted.plan.items() if item.slot in work.binding.deleted)
+    by_hand += [{"id": item.id, "fields": ["deleted"]} for item in deleted]
     return {
         "idempotency_key": work.wanted.key,
         "plan_hash": work.wanted.hash,
         **{name: counts[operation] for operation, name in _COUNTS.items()},
         "item_count": len(staying),
-        "total_frames": max(work.revision.timing.end + _shift(work), *(step.item.end for step in staying)),
+        "total_frames": max([work.revision.timing.end + _shift(work), *(step.item.end for step in staying)]),
         "length_source": next((each for each in ("estimated", "draft", "synthesised") if each in sources), None),
         **({"manual_changes_kept": by_hand} if by_hand else {}),
     }
@@ -139,4 +141,4 @@ def _scenes(work: Work, **more: str) -> list[Json]:
 def _extra_items(work: Work) -> list[Json]:
     extra = [item.id for item in work.binding.outsiders()]
     message = f"{len(extra)} item(s) on the timeline are no part of the plan. They stay as they are."
-    return [warning("EXTRA_ITEM", message, count=len(extra), item_ids=extra[:_SHOWN_IDS])] if extra else []
+    return [warning("EXTRA_ITEM", message, count=len(extra), item_ids=extra[:LISTED])] if extra else []

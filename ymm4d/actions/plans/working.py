@@ -88,6 +88,8 @@ async def estimate(
         if stored is None and not adopted:
             binding.claim_own_tags(plan, materials)
             binding.claim_same_content(plan, materials)
+        if stored and (request.revise or request.patch) and request.on_conflict != "reset":
+            binding.respect_deletions(plan, stored.plan)
         issues.extend(input_issues(plan, binding, materials, characters_known=not issues))
         choices = sound_choices(plan, binding, materials, policy)
         return [item for item in plan.items() if item.is_line and choices[item.id].sound is None]

@@ -53,7 +53,7 @@ def _content(item: Item, cast: Cast) -> Json:
         if has_text:
             speed, usual = (
                 (owner.get("VoiceParameter") or {}).get("Speed")
-                for owner in (item.data, cast.characters[item.character])
+                for owner in (item.data, cast.characters[item.character or ""])
             )
             return {**described, "text": text, **({"speed": speed} if speed and speed != usual else {})}
     return {"type": "existing"}

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any
 
+from ymm4d.timeline.arranging import is_cut_from
 from ymm4d.timeline.issues import error, warning
 from ymm4d.timeline.items import Item, Json, digest, make_tag
 from ymm4d.timeline.plans.materials import Materials
@@ -15,6 +16,8 @@ from ymm4d.timeline.plans.model import VOICE, Plan, PlanItem
 from ymm4d.timeline.plans.records import Past, Placement, Record, Sound, StoredPlan, blank_of, place_of, sound_marks
 from ymm4d.timeline.snapshot import Snapshot
 from ymm4d.timeline.times import parse_timespan
+
+LISTED = 20  # Ids in one warning.
 
 Content = tuple[str, str | None, str | None]
 
@@ -28,6 +31,7 @@ class Binding:
     items: dict[str, Item] = field(default_factory=dict)
     claimed: set[str] = field(default_factory=set)  # Found by content: the plan did not make them.
     split: set[str] = field(default_factory=set)  # Several items hold the tag, and the earliest stands for them.
+    deleted: set[str] = field(default_factory=set)  # By a person. They keep their time in the layout, and stay away.
     problems: list[Json] = field(default_factory=list)
     _last_blanks: dict[tuple[str, str | None], str] = field(default_factory=dict)
     rewound: bool = False  # The timeline lacks a revision that the stored plan has.
@@ -78,6 +82,35 @@ class Binding:
             self.blanks.setdefault(name, blank)
         return name
 
+    def cut_in_two(self) -> set[str]:
+        """The items whose second half is on the timeline under another id."""
+        starting = {(item.layer, item.frame): item for item in self.outsiders()}
+        return {
+            slot
+            for slot, head in (self.items.items() if starting else ())
+            if (part := starting.get((head.layer, head.end)))
+            and (placement := self.records[slot].placement)
+            and is_cut_from(part, head, placement.planned[2])
+        }
+
+    def respect_deletions(self, plan: Plan, earlier: Json) -> None:
+        """Of the absent items that `plan` has as the `earlier` plan did, finds those that a person deleted.
+
+        An undo, a rollback or a lost save takes away whole commits, the last first. So an item was deleted if one
+        that came with it, or after it, is still there.
+        """
+        absent = [item for item in plan.items() if item.slot in self.records and item.slot not in self.items]
+        if not absent:
+            return
+        had = {each["id"]: each for scene in earlier["scenes"] for each in scene["items"]}
+        has = {each["id"]: each for scene in plan.as_json()["scenes"] for each in scene["items"]}
+        unchanged = [item for item in absent if had.get(item.id) == has[item.id] and self.records[item.slot].born]
+        reached = max((self.records[slot].born for slot in self.items), default=0)
+        self.deleted = {item.slot for item in unchanged if self.records[item.slot].born <= reached}
+        if again := [item.id for item in unchanged if item.slot not in self.deleted]:
+            message = f"{len(again)} item(s) of the plan were not on the timeline, and are added. Remove any unwanted."
+            self.problems.append(warning("ADDED_AGAIN", message, ids=again[:LISTED]))
+
     def displaced(self) -> set[str]:
         """The items that are not where the last revision left them."""
         placements = ((slot, self.records[slot].placement) for slot in self.items)
@@ -121,7 +154,7 @@ class Binding:
             )
             key = line.sound_key if wanted.reading is None and line.speed in (None, own.get("Speed")) else ""
             sounds = [Sound(key, line.shown, sound_marks(item, source), item.length, source, line.speed, tuned)]
-        content = {name: item.data[name] for name in ("Text", "FilePath") if name in item.data}
+        content: Json = {name: item.data[name] for name in ("Text", "FilePath") if name in item.data}
         tag = item.id if item.persistent else self.tag_for(wanted)
         origin = None if item.persistent else _origin(item)
         self.records[wanted.slot] = Record(tag, self.keep_blank(item), content, sounds=sounds, origin=origin)
@@ -170,11 +203,10 @@ class Binding:
         before = len(self.items)
         for wanted, frame in missing if found else ():
             candidates = found[_wanted_content(wanted, materials), frame]
-            item = next((each for each in candidates if _could_be(each, wanted)), None)
-            if item:
-                candidates.remove(item)
-                self.claim(wanted, item, materials)
-                self._check_explicit(wanted, item)
+            if equal := next((each for each in candidates if _could_be(each, wanted)), None):
+                candidates.remove(equal)
+                self.claim(wanted, equal, materials)
+                self._check_explicit(wanted, equal)
         return len(self.items) > before
 
     def _check_explicit(self, wanted: PlanItem, item: Item) -> None:

@@ -37,7 +37,8 @@ def input_issues(plan: Plan, binding: Binding, materials: Materials, *, characte
 
 def _source_issues(item: PlanItem, source: Source, binding: Binding) -> Iterator[Json]:
     record = binding.records.get(item.slot)
-    plays_it = record and item.slot in binding.items and record.fields.get("FilePath") == source.path
+    needs_no_file = item.slot in binding.items or item.slot in binding.deleted
+    plays_it = record and needs_no_file and record.fields.get("FilePath") == source.path
     if plays_it and record and (source.seconds is None or record.origin):
         return  # A file that went away must not block the revision of something else.
     if source.problem:

@@ -5,16 +5,16 @@ from typing import Any, Literal
 
 from ymm4d.timeline.animation import animations_in, follows_keyframes
 from ymm4d.timeline.changes import holds
-from ymm4d.timeline.items import REGENERATED_FIELDS, Item, Json
+from ymm4d.timeline.items import REGENERATED_FIELDS, VOICE_FIELDS, Item, Json
 from ymm4d.timeline.keyframes import curve_of, resized, with_curve
-from ymm4d.timeline.plans.records import PLACE_FIELDS, REMEMBERED, SOUND_FIELDS, mark_of
+from ymm4d.timeline.plans.records import PLACE_FIELDS, REMEMBERED, mark_of
 
 OnConflict = Literal["refuse", "keep", "overwrite", "reset"]
 
 _CURVE = ("Volume", "KeyFrames")
 _NO_OFFSET = "00:00:00"
 _NOT_MERGED = frozenset({"$type", "Remark", "IsWaveformEnabled", "IsLocked", *PLACE_FIELDS, *REGENERATED_FIELDS})
-_NOT_MERGED_ON_VOICES = _NOT_MERGED | frozenset(SOUND_FIELDS)
+_NOT_MERGED_ON_VOICES = _NOT_MERGED | frozenset(VOICE_FIELDS)
 
 
 @dataclass(frozen=True)

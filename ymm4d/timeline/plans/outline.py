@@ -1,13 +1,11 @@
 """A plan's scenes and chapters, tied to their items so that they are found wherever those are now."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 
 from ymm4d.timeline.items import Json
 from ymm4d.timeline.plans.model import Plan
 from ymm4d.timeline.plans.records import VERSION
 from ymm4d.timeline.plans.revision import Revision
-from ymm4d.timeline.plans.steps import Step
 from ymm4d.timeline.snapshot import Snapshot
 
 
@@ -23,21 +21,21 @@ class PlacedScene:
 def outline(plan: Plan, plan_hash: str, revision: Revision) -> Json:
     """For storing. A scene is known by its lines and clips, and by how far it reaches beyond them."""
     timing = revision.timing
-    inside: defaultdict[str, list[Step]] = defaultdict(list)
-    for step in revision.steps:
-        if step.scene_id is not None:
-            (start, end), (scene_start, scene_end) = timing.spans[step.id], timing.scenes[step.scene_id]
-            inside[step.scene_id] += [step] * (scene_start <= start and end <= scene_end)
+    placed = {step.id: step.item.id for step in revision.steps if step.scene_id is not None}
+    # What a person deleted has no step.
+    item_ids = {item.id: placed.get(item.id) or revision.records[item.slot].item_id for item in plan.items()}
     scenes = []
     for scene in plan.scenes:
-        anchors = [step for step in inside[scene.id] if step.id in timing.pacers] or inside[scene.id]
-        if spans := [timing.spans[step.id] for step in anchors]:
-            start, end = timing.scenes[scene.id]
+        start, end = timing.scenes[scene.id]
+        inside = [
+            item.id for item in scene.items if start <= timing.spans[item.id][0] and timing.spans[item.id][1] <= end
+        ]
+        anchors = [name for name in inside if name in timing.pacers] or inside
+        if spans := [timing.spans[name] for name in anchors]:
             margins = {"lead": min(spans)[0] - start, "tail": end - max(span[1] for span in spans)}
             scenes.append(
-                {"id": scene.id, "chapter": scene.chapter, **margins, "item_ids": [s.item.id for s in anchors]}
+                {"id": scene.id, "chapter": scene.chapter, **margins, "item_ids": [item_ids[name] for name in anchors]}
             )
-    item_ids = {step.id: step.item.id for step in revision.steps if step.scene_id is not None}
     return {"version": VERSION, "plan_hash": plan_hash, "scenes": scenes, "item_ids": item_ids}
 
 

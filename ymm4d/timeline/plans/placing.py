@@ -60,9 +60,12 @@ class Placing:
 
     def _drift(self, items: Mapping[str, PlanItem]) -> "_Drift":
         drift = _Drift()
-        pacers = sorted(self.timing.pacers, key=lambda name: (self.timing.spans[name], name))
+        pacers = sorted(
+            (name for name in self.timing.pacers if name in items), key=lambda name: (self.timing.spans[name], name)
+        )
         moved = pushed = 0
         previous: tuple[str, bool] | None = None
+        ends = 0, 0, 0  # Of the item before: as last planned, as a person left it, and as planned now.
         for name in pacers:
             history = self._history(items[name])
             start = self.timing.spans[name][0]
@@ -72,7 +75,12 @@ class Placing:
                     # A line comes back into a hole that a person closed, so the rest make room again.
                     room = start - self.timing.spans[previous[0]][1]
                     pushed += moved - own if moved - own > max(room, 0) else 0
+                elif own < moved:
+                    # The plan takes out time that a person has taken out already, which must not happen twice.
+                    was, left, now = history[1].planned[0] - ends[0], history[0].frame - ends[1], start - ends[2]
+                    pushed += max(0, min(was - left, was - now))
                 moved = own
+                ends = history[1].planned[0] + history[1].planned[2], history[0].end, self.timing.spans[name][1]
             drift.add(start, moved, pushed)
             previous = name, history is None
         return drift

@@ -7,24 +7,12 @@ from typing import Any
 
 from ymm4d.errors import Ymm4dError
 from ymm4d.timeline.changes import holds
-from ymm4d.timeline.items import Item, Json, digest
+from ymm4d.timeline.items import VOICE_FIELDS, Item, Json, digest
 
 VERSION = 1
 REMEMBERED = 100  # How many revisions a person can undo and still be understood.
 
 PLACE_FIELDS = ("Frame", "Layer", "Length")
-# All that a synthesis decides.
-SOUND_FIELDS = (
-    "CharacterName",
-    "Serif",
-    "Decorations",
-    "Hatsuon",
-    "Pronounce",
-    "LipSyncFrames",
-    "VoiceLength",
-    "VoiceCache",
-    "VoiceParameter",
-)
 
 _WORDS = ("CharacterName", "Serif", "Hatsuon")
 
@@ -67,6 +55,7 @@ class Record:
     floor: int = 0  # The layer that other items pushed it up to.
     revision: str = ""  # The item's, when it was last merged.
     origin: list[Any] | None = None  # How to know an adopted item again if an undo takes its tag away.
+    born: int = 0  # Counts the plan's commits, up to the one that added the item. 0 if none was to.
 
 
 @dataclass(frozen=True)
@@ -124,7 +113,7 @@ def blank_of(item: Item) -> Json:
     """The item without its place, its content and its tag, which many items then share."""
     emptied: Json = {"Frame": 0, "Layer": 0, "Length": 1, "Remark": "", "Text": "", "FilePath": None}
     if item.type == "VoiceItem":
-        emptied |= dict.fromkeys(SOUND_FIELDS[1:])
+        emptied |= dict.fromkeys(VOICE_FIELDS[1:])
     return item.data | {name: value for name, value in emptied.items() if name in item.data}
 
 

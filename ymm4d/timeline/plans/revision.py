@@ -4,8 +4,9 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 from ymm4d.timeline.changes import Change
+from ymm4d.timeline.issues import warning
 from ymm4d.timeline.items import Item, Json
-from ymm4d.timeline.plans.binding import Binding, content_conflict, unbroken
+from ymm4d.timeline.plans.binding import LISTED, Binding, content_conflict, unbroken
 from ymm4d.timeline.plans.building import build, fields_set, media_length
 from ymm4d.timeline.plans.materials import Materials
 from ymm4d.timeline.plans.merging import Policy, merge_fields, merged_item
@@ -32,7 +33,9 @@ class Revision:
 def sound_choices(plan: Plan, binding: Binding, materials: Materials, policy: Policy) -> dict[str, SoundChoice]:
     """By the id of each line."""
     return {
-        item.id: choose_sound(
+        item.id: SoundChoice(binding.records[item.slot].sounds[-1])
+        if item.slot in binding.deleted
+        else choose_sound(
             materials.lines[item.id], binding.records.get(item.slot), binding.items.get(item.slot), policy
         )
         for item in plan.items()
@@ -46,7 +49,7 @@ def revise(plan: Plan, binding: Binding, materials: Materials, policy: Policy) -
         if by_hand:
             binding.release(slot)
     reviser = _Reviser(plan, binding, materials, policy)
-    missing = [(item, reviser.positions[item.id].actual[0]) for item in plan.items() if item.slot not in binding.items]
+    missing = [(item, reviser.positions[item.id].actual[0]) for item in reviser.items if item.slot not in binding.items]
     if binding.claim_in_place(missing, materials):
         reviser = _Reviser(plan, binding, materials, policy)
     return reviser.revision()
@@ -55,13 +58,13 @@ def revise(plan: Plan, binding: Binding, materials: Materials, policy: Policy) -
 def _leaving(plan: Plan, binding: Binding) -> dict[str, list[str]]:
     """The items that the plan no longer has, each with the fields that a person changed."""
     planned = {item.slot for item in plan.items()}
-    leaving = {}
+    leaving, split = {}, binding.split | binding.cut_in_two()
     for slot, current in binding.items.items():
         if slot not in planned:
             record, base = binding.records[slot], binding.as_written(slot)
             by_hand = merge_fields(base, base, {}, record.former, current, Policy()).by_hand
             reworded = bool(record.sounds) and not any(sound.is_held_by(current) for sound in record.sounds)
-            others = {"Serif": reworded, "IsLocked": current.data.get("IsLocked"), "Length": slot in binding.split}
+            others = {"Serif": reworded, "IsLocked": current.data.get("IsLocked"), "Length": slot in split}
             leaving[slot] = by_hand + [name for name, changed in others.items() if changed]
     return leaving
 
@@ -70,30 +73,31 @@ class _Reviser:
     def __init__(self, plan: Plan, binding: Binding, materials: Materials, policy: Policy) -> None:
         self._plan, self._binding, self._materials, self._policy = plan, binding, materials, policy
         self._video = binding.snapshot.video
-        self._items = list(plan.items())
+        self.items = [item for item in plan.items() if item.slot not in binding.deleted]
         self._sounds = sound_choices(plan, binding, materials, policy)
-        lengths = {item.id: length for item in self._items if (length := self._own_length(item))}
+        lengths = {item.id: length for item in plan.items() if (length := self._own_length(item))}
         timing = lay_out(plan, lengths)
         revoiced = {
             name: choice.replaces_draft or choice.parameter is not None
             for name, choice in self._sounds.items()
             if "Hatsuon" in choice.fields
         }
-        self.positions = Placing(binding, timing, materials, policy, revoiced).positions(self._items)
+        self.positions = Placing(binding, timing, materials, policy, revoiced).positions(self.items)
         self._subtitled = {
-            timing.line_of.get(item.id) or _only_line(item) for item in self._items if item.type == "subtitle"
+            timing.line_of.get(item.id) or _only_line(item) for item in plan.items() if item.type == "subtitle"
         }
         self._result = Revision(timing, records=dict(binding.records), issues=[*binding.problems, *timing.problems])
         self._outsiders = binding.outsiders()
+        self._cut = binding.cut_in_two()
         self._speech = Coverage(
-            [self.positions[name].span for name in self._sounds]
+            [self.positions[item.id].span for item in self.items if item.is_line]
             + [(item.frame, item.end) for item in self._outsiders if item.type == VOICE]
         )
 
     def revision(self) -> Revision:
         result = self._result
         for scene in self._plan.scenes:
-            result.steps += [self._step(item, scene.id) for item in scene.items]
+            result.steps += [self._step(item, scene.id) for item in scene.items if item.id in self.positions]
         for slot, by_hand in _leaving(self._plan, self._binding).items():
             name, current = slot.partition("/")[2], self._binding.items[slot]
             if by_hand and not self._policy.plan_wins:
@@ -102,7 +106,20 @@ class _Reviser:
         used = {record.blank for record in result.records.values()}
         result.blanks = {name: blank for name, blank in self._binding.blanks.items() if name in used}
         result.issues += range_issues(result.steps) + overlap_issues(result.steps, self._outsiders)
+        result.issues += self._left_behind()
         return result
+
+    def _left_behind(self) -> list[Json]:
+        """Items outside the plan never change, so those that start during a line that moves fall out of step."""
+        changes = (step.change for step in self._result.steps if step.change and step.item.type == VOICE)
+        vacated = Coverage(
+            (change.before.frame, change.before.end)
+            for change in changes
+            if change.before and (change.after is None or change.after.frame != change.before.frame)
+        )
+        left = [item.id for item in self._outsiders if item.frame and vacated.touches(item.frame, item.frame + 1)]
+        message = f"{len(left)} item(s) outside the plan stay where they are, while their lines move or go. Check them."
+        return [warning("LEFT_BEHIND", message, count=len(left), item_ids=left[:LISTED])] if left else []
 
     def _own_length(self, item: PlanItem) -> int | Fraction | None:
         record, current = self._binding.records.get(item.slot), self._binding.items.get(item.slot)
@@ -195,6 +212,7 @@ class _Reviser:
             # A stand-in voice is never stored, and hashing is most of what a new line costs.
             "" if current is None and self._materials.estimated and item.is_line else after.revision,
             record.origin if record else None,
+            record.born if record and current else 0,
         )
         reason = "missing" if current is None else "content" if item.slot in binding.claimed else "binding"
         change = None if after is current else Change(current, after)
@@ -210,7 +228,8 @@ class _Reviser:
             return
         if policy.on_conflict != "refuse":
             return
-        if item.slot in self._binding.split and current.revision != record.revision:
+        torn = item.slot in self._cut and after is not current
+        if torn or (item.slot in self._binding.split and current.revision != record.revision):
             self._conflict(item.id, current, "split", [])
         elif conflicts:
             self._conflict(item.id, current, "both_changed", conflicts)

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, field, replace
 
-from ymm4d.timeline.items import Item, Json
+from ymm4d.timeline.items import VOICE_FIELDS, Item, Json
 from ymm4d.timeline.plans.binding import unbroken
 from ymm4d.timeline.plans.materials import Line, Voice
 from ymm4d.timeline.plans.merging import Policy
-from ymm4d.timeline.plans.records import REMEMBERED, SOUND_FIELDS, Record, Sound, sound_marks
+from ymm4d.timeline.plans.records import REMEMBERED, Record, Sound, sound_marks
 from ymm4d.timeline.times import parse_timespan
 
 
@@ -75,7 +75,7 @@ def with_voice(choice: SoundChoice, line: Line, voice: Voice, playback_rate: flo
     marks = sound_marks(made, voice.source)
     length, tuned = max(1, made.length + round(slower)), choice.parameter is not None
     sound = Sound(line.sound_key, line.shown, marks, length, voice.source, line.speed, tuned)
-    return replace(choice, sound=sound, fields={name: made.data[name] for name in SOUND_FIELDS if name in made.data})
+    return replace(choice, sound=sound, fields={name: made.data[name] for name in VOICE_FIELDS if name in made.data})
 
 
 def remembered(earlier: list[Sound], sound: Sound) -> list[Sound]:

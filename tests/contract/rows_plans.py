@@ -96,19 +96,17 @@ async def undone_before_the_job_ended(w):
     return arguments
 
 
-def listing(code):
-    return lambda reply: not reply["passed"] and code in [each["code"] for each in reply["warnings"]]
-
-
 ELSEWHERE = plan([line("a", frame=50, layer=0)])
 TOO_SHORT = {"id": "s", "items": dialogue(2), "duration_policy": "explicit", "duration": 5}
 
 ROWS = [
     Row("plan_edit", PLAN, expect={"added": 3, "kept": 0, "passed": True, "item_count": 3}),
-    Row("plan_edit", playing("ない.wav"), expect=listing("SOURCE_MISSING")),
-    Row("plan_edit", {"plan": plan([line("a", character="誰", zoom=5)])}, expect=listing("CHARACTER_UNKNOWN")),
-    Row("plan_edit", beside("voice", plan=ELSEWHERE), expect=listing("CONTENT_STATE_CONFLICT")),
-    Row("plan_edit", beside("text", **PLAN), expect=lambda reply: reply["warnings"][0]["code"] == "EXTRA_ITEM"),
+    Row("plan_edit", playing("ない.wav"), listed="SOURCE_MISSING"),
+    Row("plan_edit", {"plan": plan([line("a", character="誰", zoom=5)])}, listed="CHARACTER_UNKNOWN"),
+    Row("plan_edit", beside("voice", plan=ELSEWHERE), listed="CONTENT_STATE_CONFLICT"),
+    Row("plan_edit", beside("text", **PLAN), listed="EXTRA_ITEM"),
+    Row("plan_edit", {"plan": plan([line("a", frame=0), line("b", frame=1)])}, listed="OVERLAP"),
+    Row("plan_edit", {**PLAN, "fps": 60, "check_project_settings": True}, listed="PROJECT_SETTINGS_MISMATCH"),
     Row("plan_edit", {**PLAN, "dry_run": False}, code="INVALID_ARGUMENT"),
     Row("apply_edit", PLAN, expect={"added": 3, "committed_scenes": ["s1", "s2"], "replayed": False}),
     Row("apply_edit", after_applying(**PLAN), expect={"added": 0, "replayed": True}),

@@ -15,12 +15,13 @@ class Row:
     arguments: dict | Callable = field(default_factory=dict)
     expect: dict | Callable | None = None
     code: str | None = None
+    listed: str | None = None
     editor: str = "file"
     finish: bool = False
     project: bool = True
 
     def __post_init__(self):
-        assert self.expect or self.code, f"a row of {self.action} checks nothing"
+        assert self.expect or self.code or self.listed, f"a row of {self.action} checks nothing"
 
     def __str__(self):
         return f"{self.action} {self.code or ''} {getattr(self.arguments, '__name__', self.arguments)}"

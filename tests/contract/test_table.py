@@ -11,6 +11,7 @@ Each subject has a file `rows_<subject>.py` in this folder, which is found by it
 - `arguments` is a dict, or a function (async or not) of a `World` that prepares things and returns the dict.
 - `expect` holds fields that the reply must have, or is a function of the reply that returns true.
 - `code` is the error_code of a call that must fail. Every action needs a row without one.
+- `listed` is a code that a preview must have among its `warnings`.
 - `finish=True` waits for the job that the call returns, and judges the job instead.
 - `project=False`, on a file's first row, runs before any project is open.
 - `editor="ymm4"` runs in the stand-in (`w.stand_in`), which is started again if a row has ended it.
@@ -27,6 +28,7 @@ import traceback
 from pathlib import Path
 
 import pytest
+from mcp import MCPError
 
 from tests.contract.table import World
 from tests.support.processes import Daemon, mcp_client
@@ -62,6 +64,13 @@ CONTRACT_CODES = """
     TEMPLATE_NOT_FOUND TEMPLATE_DESTINATION_UNAVAILABLE CURRENT_PROJECT_NOT_SAVED TEMPLATE_OPEN_FAILED
     TEMPLATE_OPEN_NOT_VERIFIED TEMPLATE_SAVE_FAILED TEMPLATE_VERIFY_FAILED
 """
+PREVIEW_CODES = "SOURCE_MISSING CHARACTER_UNKNOWN OVERLAP CONTENT_STATE_CONFLICT PROJECT_SETTINGS_MISMATCH EXTRA_ITEM"
+SKILLS = {
+    "chaban": "ゆっくり茶番",
+    "jikkyou": "ゆっくり実況",
+    "kaisetsu": "ゆっくり解説",
+    "story": "ゆっくりストーリー",
+}
 
 
 def test_every_action_has_a_row_that_succeeds():
@@ -72,6 +81,32 @@ def test_every_contract_code_has_a_row_or_cannot_arise():
     reached = {row.code for row in ROWS}
     assert sorted(set(CONTRACT_CODES.split()) - reached - CANNOT_ARISE) == []
     assert reached & CANNOT_ARISE == set()
+
+
+def test_every_code_of_a_preview_has_a_row():
+    assert sorted(set(PREVIEW_CODES.split()) - {row.listed for row in ROWS}) == []
+
+
+async def test_every_skill_is_a_resource_and_a_prompt(home):
+    request = {"theme": "虹", "video_path": "C:/映像.mp4", "duration_seconds": "180"}
+    async with mcp_client() as call:
+        resources, prompts = (await call.client.list_resources()).resources, (await call.client.list_prompts()).prompts
+        assert {str(each.uri): each.mime_type for each in resources} == {
+            f"ymm4://skills/{name}": "text/markdown" for name in SKILLS
+        }
+        assert {each.name: each.title for each in prompts} == SKILLS
+        for prompt in prompts:
+            assert {each.name: each.required for each in prompt.arguments} == {
+                name: name == "theme" for name in request
+            }
+            skill = (await call.client.read_resource(f"ymm4://skills/{prompt.name}")).contents[0].text
+            text = (await call.client.get_prompt(prompt.name, request)).messages[0].content.text
+            assert text.startswith(skill)
+            for wanted in (*request.values(), "get_info/characters", "Dry-run", "validate"):
+                assert wanted in text.removeprefix(skill)
+            for wrong in ({}, {**request, "duration_seconds": "0"}, {**request, "length": "1"}):
+                with pytest.raises(MCPError):
+                    await call.client.get_prompt(prompt.name, wrong)
 
 
 def test_codes_that_cannot_arise_are_explained_and_never_raised():
@@ -129,6 +164,9 @@ async def run(row, world):
         assert reply["error"] and {type(reply["retryable"]), type(reply["outcome_unknown"])} == {bool}, reply
     else:
         assert reply["success"], reply
+    if row.listed:
+        assert row.listed in [each["code"] for each in reply["warnings"]], reply
+        assert reply["passed"] == (row.listed == "EXTRA_ITEM"), reply
     if callable(row.expect):
         assert row.expect(reply), reply
     elif row.expect:

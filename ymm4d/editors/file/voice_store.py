@@ -26,6 +26,15 @@ def is_reference(value: Any) -> bool:
     return isinstance(value, str) and re.fullmatch(_REFERENCE, value) is not None
 
 
+def cached_voice(cache: Cache, reference: str) -> str | None:
+    """None if it is gone, or was torn by a power cut."""
+    with suppress(FileNotFoundError, UnicodeDecodeError):
+        if is_reference(reference) and (path := cache.find(VOICE_CACHE_KIND, reference)):
+            text = path.read_text(encoding="ascii")
+            return text if voice_reference(text) == reference else None
+    return None
+
+
 def cut_out_voices(content: bytes) -> tuple[bytes, Spans]:
     """The file with references in place of its audio, and where each one's text lies in `content`."""
     pieces, spans = [], {}
@@ -75,7 +84,7 @@ class VoiceStore:
 
     def give_out(self, reference: str) -> None:
         """Puts a voice in the cache, so that a journalled item can come back with its sound."""
-        if not self._cache.find(VOICE_CACHE_KIND, reference) and (text := self.text(reference)):
+        if not cached_voice(self._cache, reference) and (text := self.text(reference)):
             write_atomically(self._cache.path(VOICE_CACHE_KIND, reference), text.encode("ascii"))
 
     def put_back(self, json_text: bytes) -> bytes:
@@ -88,7 +97,7 @@ class VoiceStore:
             with self._lock:
                 self._original.seek(start)
                 return self._original.read(end - start)
-        for path in filter(None, (self._folder / reference, self._cache.find(VOICE_CACHE_KIND, reference))):
-            with suppress(FileNotFoundError):
-                return path.read_bytes()
-        return None
+        with suppress(FileNotFoundError):
+            return (self._folder / reference).read_bytes()
+        text = cached_voice(self._cache, reference)
+        return None if text is None else text.encode("ascii")

@@ -1,9 +1,8 @@
 """Voices' audio in the cache, from which they are rebuilt after YMM4 has lost them. All functions block."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 
-from ymm4d.editors.file.voice_store import is_reference
+from ymm4d.editors.file.voice_store import cached_voice, is_reference
 from ymm4d.editors.port import VOICE_CACHE_KIND, voice_reference
 from ymm4d.files import write_atomically
 from ymm4d.storage.cache import Cache
@@ -32,12 +31,4 @@ def store(cache: Cache, texts: Iterable[str | None]) -> None:
 
 def load(cache: Cache, references: Iterable[str]) -> dict[str, str | None]:
     """None for audio that is gone or damaged, which YMM4 then synthesises again."""
-    return {reference: _load(cache, reference) for reference in references}
-
-
-def _load(cache: Cache, reference: str) -> str | None:
-    with suppress(FileNotFoundError, UnicodeDecodeError):
-        if is_reference(reference) and (path := cache.find(VOICE_CACHE_KIND, reference)):
-            text = path.read_text(encoding="ascii")
-            return text if voice_reference(text) == reference else None
-    return None
+    return {reference: cached_voice(cache, reference) for reference in references}

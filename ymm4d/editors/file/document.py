@@ -4,17 +4,15 @@ import codecs
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
-import orjson
-
 from ymm4d.editors.file.json_text import Container, Part, Source, read_container, read_value, skip_space
 from ymm4d.editors.file.structure import WrongShape, check_characters, check_item, check_timeline
 from ymm4d.editors.file.voice_store import cut_out_voices
+from ymm4d.editors.shared_values import SharedValues
 from ymm4d.errors import Ymm4dError
 from ymm4d.timeline.items import Json
 from ymm4d.timeline.snapshot import VideoInfo
@@ -68,7 +66,7 @@ class Document:
         start = skip_space(text, int(text.startswith("\ufeff")))
         _refuse_other_formats(text[start : start + 12], path)
         self._source = Source.of(text, start)
-        self._shared: dict[str, Any] = {}
+        self._shared = SharedValues()
         try:
             self._root = read_container(text, start, self._read_project_member)
             if (rest := skip_space(text, self._root.end)) < len(text):
@@ -87,7 +85,7 @@ class Document:
         except (ValueError, RecursionError) as error:
             problem = "it is nested too deeply" if isinstance(error, RecursionError) else str(error)
             raise _invalid(path, f"{problem}. Mend that, or choose a project that YMM4 saved.") from None
-        self._shared.clear()
+        del self._shared
         selected = self.fields.get("SelectedTimelineIndex")
         self.selected_index: int = selected if type(selected) is int and 0 <= selected < len(self.timelines) else 0
 
@@ -108,12 +106,7 @@ class Document:
 
     def _read_item(self, text: str, key: str, start: int) -> tuple[Any, int]:
         data, end = read_value(text, key, start)
-        # Most Animations recur in every item. Sharing them saves most of the memory, and long collector pauses.
-        for name, value in data.items() if isinstance(data, dict) else ():
-            if isinstance(value, dict | list):
-                with suppress(TypeError):  # `check_item` will say what is wrong with it.
-                    data[name] = self._shared.setdefault(orjson.dumps(value).decode(), value)
-        return data, end
+        return self._shared.share(data) if isinstance(data, dict) else data, end
 
     def _stored_timelines(self) -> list[StoredTimeline]:
         held = self.fields.get(self._timelines_key)

@@ -33,7 +33,7 @@ _UPDATE = update(jobs).where(jobs.c.id == bindparam("job_id"))
 _RECORD_STEP = insert(steps).prefix_with("OR REPLACE")
 _GET = select(*_FIELDS).where(jobs.c.id == bindparam("job_id"))
 _STEP_RESULTS = select(steps.c.name, steps.c.result).where(steps.c.job_id == bindparam("job_id"))
-_PRUNE_BATCH = 500
+_PRUNE_BATCH = 100  # A cancel may wait for two of these.
 
 
 class JobStore:

@@ -159,5 +159,5 @@ class Service:
     async def _trim(self) -> None:
         await asyncio.sleep(_TRIM_INTERVAL_SECONDS)
         self._trimming = None
-        in_use_since = [job.created_at for job in self.app.jobs.unfinished.values()]
+        in_use_since = [job.created_at for job in self.app.jobs.under_way()]
         await asyncio.to_thread(self.app.cache.trim, min([time.time() - _SPARE_RECENT_SECONDS, *in_use_since]))

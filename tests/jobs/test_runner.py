@@ -268,3 +268,15 @@ async def test_a_result_that_cannot_be_stored_fails_the_job_and_frees_its_lane(b
     await bench.reaches(await bench.submit(lane="editor"), Status.COMPLETED)
 
     assert (await bench.runner.store.get(job_id)).error["error_code"] == "INTERNAL_ERROR"
+
+
+async def test_jobs_behind_an_interrupted_one_are_not_under_way(bench):
+    async def away(context):
+        raise Interruption("YMM4_NOT_RUNNING", "Start it.")
+
+    await bench.reaches(await bench.submit(away, lane="editor", scope="closed"), Status.INTERRUPTED)
+    await bench.submit(lane="editor", scope="closed")
+    running = await bench.submit(forever, lane="editor", scope="open")
+    await bench.reaches(running, Status.RUNNING)
+    queued = await bench.submit(lane="editor", scope="open")
+    assert [job.id for job in bench.runner.under_way()] == [running, queued]

@@ -104,6 +104,16 @@ class Runner:
             raise Ymm4dError("JOB_NOT_FOUND", f"There is no job {job_id}. List them with get_info/jobs.")
         return self.unfinished.get(job_id, job)
 
+    def under_way(self) -> list[Job]:
+        """The jobs that run or soon will. An interrupted one may wait for weeks, and so may those queued behind it."""
+        jobs = self.unfinished.values()
+        held = {(job.lane, job.scope) for job in jobs if job.lane and job.status is Status.INTERRUPTED}
+        return [
+            job
+            for job in jobs
+            if job.status is Status.RUNNING or (job.status is Status.QUEUED and (job.lane, job.scope) not in held)
+        ]
+
     async def wait(self, job_id: str, seconds: float, until: Callable[[Job], bool]) -> Job:
         """The job once it is finished or `until` holds of a new state, or as it is when time is up."""
         if job_id not in self.unfinished or seconds <= 0:

@@ -1,0 +1,1 @@
+"""The soak: mixed jobs from eight clients for a long time, while the daemon is killed at random."""

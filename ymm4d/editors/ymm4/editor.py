@@ -23,6 +23,7 @@ from ymm4d.editors.port import (
     Renderer,
     VoiceSpec,
 )
+from ymm4d.editors.shared_values import SharedValues
 from ymm4d.editors.ymm4 import voice_audio
 from ymm4d.editors.ymm4.link import ORDINARY_SECONDS, Link
 from ymm4d.editors.ymm4.mirror import EpochMirror, Row, TimelineMirror, to_row, to_state
@@ -54,6 +55,8 @@ class Ymm4Editor:
     def __init__(self, context: EditorContext) -> None:
         self._context = context
         self._mirror = EpochMirror()
+        self._last_sync = asyncio.Event()
+        self._last_sync.set()
         self._cast: list[Json] | None = None
 
     async def start(self) -> None:
@@ -88,6 +91,15 @@ class Ymm4Editor:
         )
 
     async def snapshot(self, timeline_id: str | None = None) -> Snapshot:
+        # One under way may be bringing a whole project. Not a lock, behind which time-outs would add up.
+        await self._last_sync.wait()
+        self._last_sync = ended = asyncio.Event()
+        try:
+            return await self._sync(timeline_id)
+        finally:
+            ended.set()
+
+    async def _sync(self, timeline_id: str | None) -> Snapshot:
         held = self._mirror
         since = {name: timeline.sequence for name, timeline in held.timelines.items()}
         request = {"timeline_id": timeline_id, "epoch": held.epoch, "since": since}
@@ -230,10 +242,11 @@ class Ymm4Editor:
         """Applies the answer's changes to the mirror that the request was made from, or starts a new epoch's."""
         head: Json = {}
         rows: list[Row] = []
+        shared = SharedValues()
         async for parts in self._link.stream(operation, request, seconds):
             for part in parts:
                 head = head or part
-                rows += map(to_row, part.get("timeline", part)["items"])
+                rows += [to_row(sent, shared) for sent in part.get("timeline", part)["items"]]
         status, delta = head["status"], head["timeline"]
         if held.epoch != status["epoch"]:
             if self._mirror.epoch != status["epoch"]:

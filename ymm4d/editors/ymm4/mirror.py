@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ymm4d.editors.port import ProjectState, TimelineInfo
+from ymm4d.editors.shared_values import SharedValues
 from ymm4d.editors.ymm4.protocol import EDITOR_NAME
 from ymm4d.timeline.changes import Change
 from ymm4d.timeline.items import Item, Json
@@ -17,8 +18,8 @@ class Row(NamedTuple):
     stamp: str  # The plugin's own hash of the item, which it compares in the turn that commits.
 
 
-def to_row(sent: Json) -> Row:
-    return Row(Item(sent["data"], sent["handle"]), sent["version"], sent["stamp"])
+def to_row(sent: Json, shared: SharedValues) -> Row:
+    return Row(Item(shared.share(sent["data"]), sent["handle"]), sent["version"], sent["stamp"])
 
 
 def to_state(status: Json) -> ProjectState:

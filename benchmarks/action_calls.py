@@ -38,8 +38,8 @@ def once_saved(arguments):
 
 
 async def a_cut_reply(w):
-    edits = [{"action": "add_item", "sub_action": "text", "text": "長" * 10_000, "layer": layer} for layer in range(3)]
-    cut = w.daemon.client.call(*as_tool_call("batch", edits=edits))["truncated"]
+    item_id = await w.add(text="長" * 10_000)
+    cut = w.daemon.client.call(*as_tool_call("get_info/items", item_id=item_id))["truncated"]
     return {"reply_id": cut["reply_id"], "field": cut["fields"][0]["field"]}
 
 
@@ -55,6 +55,7 @@ _OWN_ARGUMENTS = {
     "visual_qa": THREE_SECONDS,
     "preview/seek_capture": {"frame": FIRST_FRAME},
     "edit_item/resolve_overlaps": rows_items.with_two_items(gap=20, layers=[0]),
+    "edit_item/effect": rows_items.on(effect="GaussianBlur"),
     "marker_diff": a_marker,
     "marker_apply": a_marker,
     "control/prune_jobs": {"older_than_days": 1000},

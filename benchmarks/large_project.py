@@ -1,34 +1,19 @@
 """The file editor on large projects: opening, saving and one edit."""
 
 import asyncio
-import base64
 import json
-import random
 import statistics
 import tempfile
 import time
 from collections.abc import Awaitable
 from pathlib import Path
 
-import orjson
-
 from benchmarks.harness import Row, print_table, timed
-from tests.support.editors import REIMU, SMALL, commit, editor_context
+from benchmarks.workloads import cached_voices, write_project
+from tests.support.editors import commit, editor_context
 from ymm4d.editors.file.editor import FileEditor
-from ymm4d.editors.port import ItemSpec
 from ymm4d.files import write_atomically
 from ymm4d.timeline.changes import update
-
-
-async def write_voices(editor: FileEditor, path: Path, count: int, audio_bytes: int) -> None:
-    await editor.new_project(path, SMALL)
-    [voice] = await editor.make_items([ItemSpec("VoiceItem", "こんにちは", character=REIMU)])
-    project, noise = json.loads(path.read_bytes()), random.Random(0)
-    project["Timelines"][0]["Items"] = [
-        {**voice.data, "Frame": number * 300, "VoiceCache": base64.b64encode(noise.randbytes(audio_bytes)).decode()}
-        for number in range(count)
-    ]
-    path.write_bytes(orjson.dumps(project))
 
 
 async def with_longest_pause(work: Awaitable[object]) -> tuple[float, float]:
@@ -43,7 +28,7 @@ async def with_longest_pause(work: Awaitable[object]) -> tuple[float, float]:
 
 
 async def commit_seconds(editor: FileEditor, path: Path, count: int) -> float:
-    await write_voices(editor, path, count, 0)
+    write_project(path, cached_voices(count, 0))
     await editor.open_project(path)
     times = []
     for turn in range(300):
@@ -58,7 +43,7 @@ async def measure(folder: Path) -> list[Row]:
     editor, path = FileEditor(editor_context(folder / "home")), folder / "large.ymmp"
     await editor.start()
     few, many = [await commit_seconds(editor, path, count) for count in (50, 5000)]
-    await write_voices(editor, path, 1800, 67_000)
+    write_project(path, cached_voices(1800, 67_000))
     opening, first_pause = await with_longest_pause(editor.open_project(path))
     await commit(editor, update((await editor.snapshot()).items[0], {"Layer": 1}))
     saving, second_pause = await with_longest_pause(editor.save_project((await editor.status()).epoch, path))

@@ -1,0 +1,124 @@
+"""Times actions on a real daemon, while another client keeps asking it something."""
+
+import asyncio
+import json
+import os
+import shutil
+import tempfile
+import threading
+import time
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from benchmarks.action_calls import LEAVING, OWN_LAYERS, Stage, arguments_of, rows_for
+from benchmarks.workloads import write_old_jobs
+from tests.contract import rows_ymm4
+from tests.support.calls import Caller, as_tool_call
+from tests.support.processes import Daemon, run_cli
+from tests.support.standin import StandIn
+from ymm4d.home import Home
+from ymm4d.timeline.items import Json
+
+_ASK_EVERY_SECONDS = 0.02
+# With YMM4, the status comes from its window, and so waits while that opens or saves.
+QUESTIONS = {"file": "get_info/status", "ymm4": "get_info/jobs"}
+
+
+@dataclass(frozen=True)
+class Timing:
+    """In milliseconds."""
+
+    wall: float
+    daemon_cpu: float = 0
+    slowest_answer: float = 0
+
+
+Timings = dict[str, Timing]
+
+
+class Cli(Caller):
+    def __init__(self) -> None:
+        pass
+
+    async def reply(self, action: str, /, **arguments: Any) -> Json:
+        tool, arguments = as_tool_call(action, **arguments)
+        return json.loads((await asyncio.to_thread(run_cli, "call", tool, json.dumps(arguments))).stdout)
+
+
+class _WithOwnKeys(Caller):
+    """The rows all use one idempotency key, and here they share a project."""
+
+    def __init__(self, caller: Caller, prefix: str) -> None:
+        self._caller, self._prefix = caller, prefix
+
+    async def reply(self, action: str, /, **arguments: Any) -> Json:
+        if "idempotency_key" in arguments:
+            arguments["idempotency_key"] = self._prefix + arguments["idempotency_key"]
+        reply = await self._caller.reply(action, **arguments)
+        while reply.get("status") in ("queued", "running") and "job_id" in reply:
+            job = await self._caller.reply("get_info/job", job_id=reply["job_id"], wait_seconds=40)
+            reply = {**(job.get("result") or {}), **job}
+        return reply
+
+
+@dataclass
+class Timer:
+    daemon: Daemon
+    editor: str
+
+    @contextmanager
+    def timing(self, timings: Timings, name: str) -> Iterator[None]:
+        done, waits, process = threading.Event(), [0.0], psutil.Process(self.daemon.process.pid)
+
+        def ask() -> None:
+            while not done.wait(_ASK_EVERY_SECONDS):
+                asked = time.perf_counter()
+                self.daemon.reply_now(QUESTIONS[self.editor])
+                waits.append(time.perf_counter() - asked)
+
+        asker = threading.Thread(target=ask)
+        asker.start()
+        cpu, start = sum(process.cpu_times()[:2]), time.perf_counter()
+        try:
+            yield
+            wall, cpu = time.perf_counter() - start, sum(process.cpu_times()[:2]) - cpu
+        finally:
+            done.set()
+            asker.join()
+        timings[name] = Timing(1000 * wall, 1000 * cpu, 1000 * max(waits))
+
+    async def run(self, source: Path, caller: Caller, actions: Collection[str]) -> Timings:
+        """Each action once, to its end, in a copy of that project. Only the call itself goes through `caller`."""
+        folder, timings = Path(tempfile.mkdtemp(dir=self.daemon.home.root.parent)), {}
+        path, is_open = Path(shutil.copy(source, folder)), False
+        for number, row in enumerate(row for row in rows_for(self.editor) if row.action in actions):
+            own, keys = folder / str(number), f"{folder.name}-{number}-"
+            own.mkdir()
+            stage = Stage(_WithOwnKeys(self.daemon, keys), own, self.daemon.home, self.daemon, None, path)
+            if not is_open:
+                await stage.call("control/open", path=path, force=True, editor=self.editor)
+            await stage.call("edit_item/delete", layers=OWN_LAYERS)
+            arguments = await arguments_of(row, stage)
+            with self.timing(timings, row.action):
+                await _WithOwnKeys(caller, keys)(row.action, **arguments)
+            is_open = row.action not in LEAVING
+        return timings
+
+
+@contextmanager
+def new_timer(editor: str, old_jobs: int = 0) -> Iterator[Timer]:
+    """In a new home, which child processes inherit."""
+    with ExitStack() as stack:
+        home = Home(Path(stack.enter_context(tempfile.TemporaryDirectory())) / "home")
+        home.create()
+        os.environ.update(rows_ymm4.ENVIRONMENT, YMM4D_HOME=str(home.root), YMM4D_EDITOR=editor)
+        if old_jobs:
+            write_old_jobs(home, old_jobs)
+        if editor == "ymm4":
+            stack.enter_context(StandIn(home.root)).start(allow_advanced=True)
+        yield Timer(stack.enter_context(Daemon(home)).start(), editor)

@@ -46,5 +46,6 @@ def print_table(rows: Sequence[Row]) -> None:
     print(f"{os.cpu_count()} cores, {platform.system()} {platform.machine()}, Python {platform.python_version()}\n")
     print("| Measure | ymm4d | Reference | Ratio | Target | Met |\n|---|---|---|---|---|---|")
     for row in rows:
-        cells = (row.measure, row.ours, row.reference, row.ratio, row.target, "yes" if row.met else "no")
+        verdict = ("yes" if row.met else "no") if row.target else ""
+        cells = (row.measure, row.ours, row.reference, row.ratio, row.target, verdict)
         print(f"| {' | '.join(cells)} |")

@@ -52,7 +52,7 @@ def run(home: Home, started_by: str = "hand") -> bool:
 def _prepare_process(home: Home) -> None:
     os.chdir(home.root)  # Windows cannot delete or eject the folder that a process stands in.
     sys.setswitchinterval(_SWITCH_INTERVAL_SECONDS)
-    gc.set_threshold(_COLLECT_AFTER_OBJECTS)
+    gc.set_threshold(_COLLECT_AFTER_OBJECTS, 1, 100)  # A large middle generation would stop every reply.
     home.logs.mkdir(exist_ok=True)
     handler = RotatingFileHandler(
         home.logs / "daemon.log", maxBytes=LOG_BYTES, backupCount=3, encoding="utf-8", errors="backslashreplace"

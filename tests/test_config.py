@@ -25,6 +25,19 @@ def test_the_examples_behind_comments_are_valid(home):
     assert list(load_config(home.config).characters["ゆっくり霊夢"].expressions) == ["笑顔", "驚き", "怒り"]
 
 
+def test_ones_own_characters_add_to_the_default_cast(home):
+    own = '[characters."ゆっくり霊夢"]\nlayer = 2\n[characters."妹"]\naliases = ["まりさ"]'
+    home.config.write_text(own, encoding="utf-8")
+
+    cast = load_config(home.config).characters
+
+    assert [(name, each.layer, each.aliases) for name, each in cast.items()] == [
+        ("ゆっくり霊夢", 2, ["霊夢", "れいむ"]),
+        ("ゆっくり魔理沙", 8, ["魔理沙"]),
+        ("妹", None, ["まりさ"]),
+    ]
+
+
 @pytest.mark.parametrize(
     ("content", "named"),
     [

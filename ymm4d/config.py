@@ -6,7 +6,7 @@ import tomllib
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from ymm4d.errors import Ymm4dError
 
@@ -65,6 +65,23 @@ class Config(Section):
     gemini: GeminiSettings = Field(default_factory=GeminiSettings)
     characters: dict[str, CharacterSettings] = Field(default_factory=_default_cast)
     readings: dict[str, str] = {}
+
+    @field_validator("characters")
+    @classmethod
+    def _over_the_default_cast(cls, own: dict[str, CharacterSettings]) -> dict[str, CharacterSettings]:
+        """Giving one character an expression must not take her aliases, or her partner, away."""
+        taken = {*own, *(alias for settings in own.values() for alias in settings.aliases)}
+        cast = {
+            name: default.model_copy(
+                update={
+                    "aliases": [alias for alias in default.aliases if alias not in taken],
+                    **(own[name].model_dump(exclude_unset=True) if name in own else {}),
+                }
+            )
+            for name, default in _default_cast().items()
+            if name in own or name not in taken
+        }
+        return {**cast, **{name: settings for name, settings in own.items() if name not in cast}}
 
 
 def load_config(path: Path) -> Config:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from benchmarks.workloads import FIRST_FRAME, FIRST_LAYER
-from tests.contract import rows_export, rows_items, rows_motion, rows_ymm4
+from tests.contract import rows_export, rows_items, rows_ymm4
 from tests.contract.table import Row, World
 from tests.contract.test_table import ROWS
 from tests.support.calls import as_tool_call
@@ -17,6 +17,11 @@ from ymm4d.actions.catalogue import modules_by_action
 from ymm4d.timeline.items import Json
 
 THREE_SECONDS = {"start_frame": FIRST_FRAME, "end_frame": FIRST_FRAME + 90}
+CONFIG = """
+[characters]
+"ゆっくり霊夢" = {layer = 7, aliases = ["れいむ"], expressions = {"笑顔" = {Eye = 'C:\\目\\01.png'}}}
+"ゆっくり魔理沙" = {layer = 8}
+"""
 OWN_LAYERS = list(range(FIRST_LAYER))
 
 
@@ -61,7 +66,7 @@ _OWN_ARGUMENTS = {
     "control/prune_jobs": {"older_than_days": 1000},
     "edit_item/duration": {"frames": 1_000_000},
     "get_info/more": a_cut_reply,
-    "set_expression": rows_motion.a_face_and_its_picture,
+    "set_expression": rows_items.on("face", expression="笑顔", dry_run=False),
     "control/recover": {},
     "control/save": rows_ymm4.after(),
     "control/selftest": once_saved(lambda w: {}),

@@ -15,7 +15,7 @@ from typing import Any
 
 import psutil
 
-from benchmarks.action_calls import LEAVING, OWN_LAYERS, Stage, arguments_of, rows_for
+from benchmarks.action_calls import CONFIG, LEAVING, OWN_LAYERS, Stage, arguments_of, rows_for
 from benchmarks.workloads import write_old_jobs
 from tests.contract import rows_ymm4
 from tests.support.calls import Caller, as_tool_call
@@ -116,6 +116,7 @@ def new_timer(editor: str, old_jobs: int = 0) -> Iterator[Timer]:
     with ExitStack() as stack:
         home = Home(Path(stack.enter_context(tempfile.TemporaryDirectory())) / "home")
         home.create()
+        home.config.write_text(CONFIG, encoding="utf-8")
         os.environ.update(rows_ymm4.ENVIRONMENT, YMM4D_HOME=str(home.root), YMM4D_EDITOR=editor)
         if old_jobs:
             write_old_jobs(home, old_jobs)

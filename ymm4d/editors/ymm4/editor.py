@@ -3,11 +3,12 @@
 import asyncio
 import logging
 import secrets
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import aclosing
 from datetime import datetime
+from functools import partial
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import orjson
 
@@ -37,7 +38,9 @@ from ymm4d.timeline.snapshot import Snapshot, VideoInfo
 # A voice engine may have to start first, and a large project takes a while to load or read.
 _SLOW_SECONDS = 120 + ORDINARY_SECONDS
 _SECONDS_PER_CHANGE = 0.02
-_CHANGES_ENCODED_ON_THE_LOOP = 50
+_MAPPED_ON_THE_LOOP = 20
+
+_Result = TypeVar("_Result")
 
 # Without its character's default parameter, a 立ち絵 item draws nothing.
 _CHARACTER_DEFAULTS = {
@@ -144,11 +147,7 @@ class Ymm4Editor:
         if held.epoch != base.epoch or timeline_id not in held.timelines:
             raise CommitRefused("another project or timeline is open")
         timeline = held.timelines[timeline_id]
-
-        def encode() -> list[Json]:
-            return [timeline.encode(change) for change in changes]
-
-        encoded = encode() if len(changes) <= _CHANGES_ENCODED_ON_THE_LOOP else await asyncio.to_thread(encode)
+        encoded = await _mapped(timeline.encode, changes)
         await self._store_audio(voice_audio.references_moved(changes))
         request = {"id": commit_id, "epoch": base.epoch, "timeline_id": timeline_id, "changes": encoded, "audio": {}}
         seconds = ORDINARY_SECONDS + _SECONDS_PER_CHANGE * len(changes)
@@ -244,9 +243,9 @@ class Ymm4Editor:
         rows: list[Row] = []
         shared = SharedValues()
         async for parts in self._link.stream(operation, request, seconds):
-            for part in parts:
-                head = head or part
-                rows += [to_row(sent, shared) for sent in part.get("timeline", part)["items"]]
+            head = head or parts[0]
+            sent = [each for part in parts for each in part.get("timeline", part)["items"]]
+            rows += await _mapped(partial(to_row, shared=shared), sent)
         status, delta = head["status"], head["timeline"]
         if held.epoch != status["epoch"]:
             if self._mirror.epoch != status["epoch"]:
@@ -259,6 +258,11 @@ class Ymm4Editor:
         if references and (missing := await asyncio.to_thread(voice_audio.not_stored, cache, references)):
             async for parts in self._link.stream("voice-audio", {"references": missing}):
                 await asyncio.to_thread(voice_audio.store, cache, [part.get("audio") for part in parts])
+
+
+async def _mapped(function: Callable[[Any], _Result], values: Sequence[Any]) -> list[_Result]:
+    results = map(function, values)
+    return list(results) if len(values) <= _MAPPED_ON_THE_LOOP else await asyncio.to_thread(list, results)
 
 
 def _filled(spec: ItemSpec, default: Json, cast: Mapping[str, Json]) -> Item:

@@ -1,4 +1,5 @@
 import asyncio
+import json
 import os
 import shutil
 import sqlite3
@@ -16,7 +17,7 @@ from ymm4d.jobs.store import JobStore
 from ymm4d.storage import migrate as migration
 from ymm4d.storage.cache import Cache
 from ymm4d.storage.database import AlreadyStored, Database
-from ymm4d.storage.schema import SCHEMA_REVISION, metadata
+from ymm4d.storage.schema import SCHEMA_REVISION, metadata, pack, unpack
 
 
 def query(path, sql):
@@ -101,3 +102,9 @@ def test_the_cache_drops_the_least_recently_used_but_not_what_a_job_may_need(tmp
     assert [path.exists() for path in paths] == [True, False, False, True, True]
     cache.trim(spare_since=2000)
     assert [path.exists() for path in paths] == [True, False, False, False, True]
+
+
+@pytest.mark.parametrize("rows", [[], ["a\n,"], [{"text": "a\n,", "in": [n]} for n in range(300)], [None] * 300])
+def test_packing_keeps_long_lists_wherever_they_stand(rows):
+    for value in (rows, {"version": 1, "rows": rows}, {"rows": rows, "last": []}, {"a": {"rows": rows}}, {}):
+        assert unpack(pack(value)) == unpack(json.dumps(value).encode()) == value

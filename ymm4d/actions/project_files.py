@@ -84,7 +84,8 @@ async def _switch(app: App, context: JobContext, request: OpenInput, load: Calla
     state = await editor.status()
     found = [state.epoch, state.counter] if state else ["", 0]
     left = context.steps.get("left", found)
-    if not (state and state.epoch != left[0] and state.pin.is_at(path)):  # Else an earlier try got there.
+    got_there = state and state.epoch != left[0] and state.pin.is_at(path)  # In an earlier try.
+    if not got_there:
         if state and not (request.force and left == found):
             _refuse_if_unsaved(state)
         if editor.name != app.editor_name and not request.force:
@@ -93,13 +94,15 @@ async def _switch(app: App, context: JobContext, request: OpenInput, load: Calla
             await keeper.note_saves(state)
         await context.record("left", found)
         context.cancellable = False
-        await load(editor)
-        state = await editor.status()
-    if state is None or not state.pin.is_at(path):
-        raise Ymm4dError("OPEN_NOT_VERIFIED", f"The editor did not open {path}. Look for a message in it.")
-    epoch, counter = context.steps["left"]
-    await app.ledger.give_up_epoch(epoch, counter, app.jobs.unfinished)  # So they are not reported as lost.
-    keeper.forget_losses()
+    async with keeper.committing:  # So that no review replays the edits that are about to be given up.
+        if not got_there:
+            await load(editor)
+            state = await editor.status()
+        if state is None or not state.pin.is_at(path):
+            raise Ymm4dError("OPEN_NOT_VERIFIED", f"The editor did not open {path}. Look for a message in it.")
+        epoch, counter = context.steps["left"]
+        await app.ledger.give_up_epoch(epoch, counter, app.jobs.unfinished)  # So they are not reported as lost.
+        keeper.forget_losses()
     await app.choose_editor(editor.name)
     return {**describe_project(state), "lost_edits": await lost_edits(app, state)}
 

@@ -4,15 +4,15 @@ import asyncio
 import time
 from typing import Any
 
-from sqlalchemy import bindparam, delete, insert, literal, select
+from sqlalchemy import LargeBinary, bindparam, delete, insert, literal, select, type_coerce
 
 from ymm4d.storage.database import Database, Write
-from ymm4d.storage.schema import documents, pack
+from ymm4d.storage.schema import documents, pack, unpack
 
 _PUT = insert(documents).prefix_with("OR REPLACE")
 _OF_KIND = (documents.c.scope == bindparam("scope"), documents.c.kind == bindparam("kind"))
 _HAS_KEY = documents.c.key == bindparam("key")
-_GET = select(documents.c.value).where(*_OF_KIND, _HAS_KEY)
+_GET = select(type_coerce(documents.c.value, LargeBinary).label("value")).where(*_OF_KIND, _HAS_KEY)
 _KEYS = select(documents.c.key).where(*_OF_KIND).order_by(documents.c.updated_at.desc())
 _DELETE = delete(documents).where(*_OF_KIND, _HAS_KEY)
 
@@ -28,7 +28,7 @@ class Documents:
 
     async def get(self, scope: str, kind: str, key: str) -> Any:
         rows = await self._database.read(_GET, {"scope": scope, "kind": kind, "key": key})
-        return rows[0]["value"] if rows else None
+        return await asyncio.to_thread(unpack, rows[0]["value"]) if rows else None
 
     async def keys(self, scope: str, kind: str) -> list[str]:
         """Newest first."""

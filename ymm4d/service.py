@@ -24,12 +24,14 @@ from ymm4d.config import Config
 from ymm4d.errors import explain
 from ymm4d.home import Home
 from ymm4d.jobs.job import Job, Status
+from ymm4d.media.leftovers import Leftovers
 from ymm4d.projects.session import DryRun
 from ymm4d.storage.database import Database
 from ymm4d.timeline.items import Json
 
 DEFAULT_WAIT_SECONDS = 40  # Claude Desktop gives up on a call after 60.
 _TRIM_INTERVAL_SECONDS = 30
+_SWEEP_INTERVAL_SECONDS = 1
 _SPARE_RECENT_SECONDS = 60  # A client has yet to read the files that the latest replies name.
 
 log = logging.getLogger(__name__)
@@ -57,6 +59,8 @@ class Service:
         self._database = database
         self._submitter = Submitter(app)
         self._trimming: asyncio.Task[None] | None = None
+        self._leftovers = Leftovers()
+        self._sweeping: asyncio.Task[None] | None = None
 
     @classmethod
     async def start(cls, home: Home, config: Config) -> Service:
@@ -72,8 +76,8 @@ class Service:
     async def stop(self) -> None:
         """Unfinished jobs stay stored, and continue at the next start."""
         await self.app.jobs.stop()
-        if self._trimming:
-            self._trimming.cancel()
+        for chore in filter(None, (self._trimming, self._sweeping)):
+            chore.cancel()
         await self.app.close_editors()
         await self._database.close()
 
@@ -90,6 +94,7 @@ class Service:
         if not reply.get("editor"):
             reply["editor"] = self.app.editor_name
         self._trim_soon()
+        self._sweep_soon()
         if call.whole or len(orjson.dumps(reply)) < MAX_REPLY_CHARACTERS:
             return reply
         return await asyncio.to_thread(fit, self.app, reply)
@@ -147,6 +152,7 @@ class Service:
             self.app.jobs.wake(lambda job: job.status is Status.INTERRUPTED)  # It may wait for a key or an address.
 
     def _on_job(self, job: Job) -> None:
+        self._sweep_soon()  # Progress counts too: one long export opens hundreds of sounds.
         if job.finished:
             self._trim_soon()
             if job.subject:  # Its edits may now count as saved, or as lost.
@@ -161,3 +167,12 @@ class Service:
         self._trimming = None
         in_use_since = [job.created_at for job in self.app.jobs.under_way()]
         await asyncio.to_thread(self.app.cache.trim, min([time.time() - _SPARE_RECENT_SECONDS, *in_use_since]))
+
+    def _sweep_soon(self) -> None:
+        if self._sweeping is None:
+            self._sweeping = asyncio.create_task(self._sweep())
+
+    async def _sweep(self) -> None:
+        await asyncio.sleep(_SWEEP_INTERVAL_SECONDS)
+        self._sweeping = None
+        await asyncio.to_thread(self._leftovers.sweep)

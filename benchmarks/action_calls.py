@@ -19,8 +19,7 @@ from ymm4d.timeline.items import Json
 THREE_SECONDS = {"start_frame": FIRST_FRAME, "end_frame": FIRST_FRAME + 90}
 CONFIG = """
 [characters]
-"ゆっくり霊夢" = {layer = 7, aliases = ["れいむ"], expressions = {"笑顔" = {Eye = 'C:\\目\\01.png'}}}
-"ゆっくり魔理沙" = {layer = 8}
+"ゆっくり霊夢" = {expressions = {"笑顔" = {Eye = 'C:\\目\\01.png'}}}
 """
 OWN_LAYERS = list(range(FIRST_LAYER))
 

@@ -10,6 +10,7 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -90,14 +91,19 @@ def run_system_tool(name: str, *arguments: str) -> bytes | None:
     """The output of a program under System32, or None if it failed."""
     program = Path(os.environ.get("SYSTEMROOT", "C:/Windows"), "System32", name)
     try:
-        return subprocess.run(
-            [str(program), *arguments],
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            check=True,
-            timeout=20,
-            creationflags=_NO_WINDOW,
-        ).stdout
+        # Not a pipe: whatever the program starts inherits that, and reading it would outlast the timeout.
+        with tempfile.TemporaryFile() as output:
+            subprocess.run(
+                [str(program), *arguments],
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=subprocess.DEVNULL,
+                check=True,
+                timeout=20,
+                creationflags=_NO_WINDOW,
+            )
+            output.seek(0)
+            return output.read()
     except (OSError, subprocess.SubprocessError):
         return None
 

@@ -57,7 +57,10 @@ def run_python(*arguments, environment=None):
                 received[pipe] += pipe.read() or b""
             return ended
 
-        wait_for(has_ended)
+        try:
+            wait_for(has_ended)
+        finally:
+            process.kill()
         return subprocess.CompletedProcess(process.args, process.returncode, *received.values())
 
 

@@ -181,10 +181,13 @@ def test_any_script_reads_back(tmp_path, lines, encoding, form):
     assert said(read(tmp_path, "a.csv" if form == "," else "a.txt", text.getvalue().encode(encoding))) == lines
 
 
+BOOK = workbook({"台本": TWO})  # Made once, because its size changes with the clock.
+
+
 @settings(max_examples=150)
 @given(st.sampled_from([*FORMS, ("a.xlsx", None)]), st.data())
 def test_a_damaged_file_is_read_or_refused(tmp_path, form, data):
-    content = bytearray(form[1].encode() if form[1] else workbook({"台本": TWO}))
+    content = bytearray(form[1].encode() if form[1] else BOOK)
     for _ in range(data.draw(st.integers(1, 3))):
         at = data.draw(st.integers(0, len(content)))
         pieces = [b"", b"\n", b'"', b",", b"\xff", b"-->", *(each.encode() for each in "「」『：")]

@@ -153,7 +153,7 @@ class _Sheet:
         self._edits[marker_id] = {**edit, "deleted": True}
         if after:  # Whoever moved it has made it their own, and it stays where they put it.
             own_id = unique_ids([*self._own, marker_id])[-1]
-            self._own[own_id] = {"id": own_id, **self._home(), **{n: after[n] for n in FIELDS if n in after}}
+            self._own[own_id] = checked({"id": own_id, **self._home(), **{n: after[n] for n in FIELDS if n in after}})
 
     def _home(self) -> Json:
         """A project's only timeline goes unnamed: YMM4 gives those of old projects a new id when it loads them."""

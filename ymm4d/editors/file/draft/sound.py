@@ -15,6 +15,7 @@ from ymm4d.timeline.snapshot import VideoInfo
 
 SOUNDING = ("VoiceItem", "AudioItem", "VideoItem")
 MAX_RATE = 100
+_MAX_GAIN = 1000  # Far past clipping, and keeps an absurd volume from making samples infinite.
 _HELD_SECONDS = 20  # A loop that is no longer than this is decoded once.
 
 
@@ -73,7 +74,8 @@ class _Clip:
     def _gain(self, first: int, count: int) -> NDArray[np.float32]:
         item, sample_rate = self._values.item, self._video.sample_rate
         positions = np.arange(first, first + count)[:, None]
-        gain = np.maximum(self._curve("Volume", 50, positions), 0) / 100 * self._layer_gain
+        volume = np.clip(self._curve("Volume", 50, positions) / 100, 0, _MAX_GAIN)
+        gain = volume * min(self._layer_gain, _MAX_GAIN)
         prefix = "Voice" if item.type == "VoiceItem" else ""
         for key, distance in (("FadeIn", positions), ("FadeOut", self._end - self._start - positions)):
             if (seconds := self._values.number(prefix + key, 0)) > 0:

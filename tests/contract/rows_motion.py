@@ -43,7 +43,7 @@ async def a_face_and_its_picture(w):
 def unheeded(prepare):
     async def prepared(w):
         arguments = await prepare(w)
-        w.stand_in.ignore_writes("Items", "Value", "Values", "KeyFrames", "TachieFaceParameter")
+        w.stand_in.ignore_writes("Items", "Value", "Values", "KeyFrames")
         return arguments
 
     return prepared
@@ -73,5 +73,6 @@ ROWS = [
     Row("set_expression", on("text", expression="笑顔"), code="FACE_ITEM_NOT_FOUND"),
     Row("duck_bgm", unheeded(music_under_a_voice(dry_run=False)), code="BGM_DUCKING_VERIFY_FAILED", editor="ymm4"),
     Row("jump_tachie", unheeded(on("tachie", dry_run=False)), code="TACHIE_JUMP_VERIFY_FAILED", editor="ymm4"),
-    Row("set_expression", unheeded(a_face_and_its_picture), code="EXPRESSION_UPDATE_FAILED", editor="ymm4"),
+    # The stand-in's 立ち絵 is made of parts, and cannot take a whole picture.
+    Row("set_expression", a_face_and_its_picture, code="EXPRESSION_UPDATE_FAILED", editor="ymm4"),
 ]

@@ -21,11 +21,12 @@ class Queue:
             started_here.add(job.id)
 
     def release(self, job: Job) -> None:
-        """The job stops running but keeps its place."""
+        """The job stops running, and keeps its place or gets the last."""
+        self.add(job)
         self._started[job.lane].discard(job.id)
 
     def remove(self, job: Job) -> None:
-        self.release(job)
+        self._started[job.lane].discard(job.id)
         self._members[job.lane].pop(job.id, None)
 
     def claim(self, lane: str | None) -> Iterator[Job]:

@@ -230,7 +230,7 @@ class Runner:
             fault_point("job.done")
             stored = self.store.save(job)
             if job.lane is None and job.finished:  # Its slot need not wait for the disk.
-                self._queue.release(job)
+                self._queue.remove(job)
                 self._dispatch(None)
             try:
                 await stored

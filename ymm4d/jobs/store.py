@@ -42,7 +42,9 @@ class JobStore:
 
     def insert(self, job: Job, request_id: str | None) -> asyncio.Future[None]:
         """Fails with AlreadyStored if another job answers that request."""
-        return self._database.write((_INSERT, [vars(job)]), (_INSERT_REQUEST, _request_rows(job, request_id)))
+        return self._database.write(
+            (_INSERT, [vars(job)]), (_INSERT_REQUEST, _request_rows(job, request_id)), new_rows=True
+        )
 
     def join(self, job: Job, request_id: str | None) -> asyncio.Future[None]:
         return self._database.write((_JOIN_REQUEST, _request_rows(job, request_id)))

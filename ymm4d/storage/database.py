@@ -45,6 +45,7 @@ class Database:
         self._reader = reader
         self._reading = asyncio.Lock()
         self._pending: list[_Pending] = []
+        self._pending_new: list[_Pending] = []
         self._flushing: asyncio.Task[None] | None = None
 
     @classmethod
@@ -65,10 +66,13 @@ class Database:
         await self._writer.close()
         await self._engine.dispose()
 
-    def write(self, *writes: Write) -> asyncio.Future[None]:
-        """Queues one transaction, durable once the future is done. Cancelling the future does not stop it."""
+    def write(self, *writes: Write, new_rows: bool = False) -> asyncio.Future[None]:
+        """Queues one transaction, durable once the future is done. Cancelling the future does not stop it.
+
+        Transactions apply in order, except that those of `new_rows`, which no other can concern yet, go together.
+        """
         done: asyncio.Future[None] = asyncio.get_running_loop().create_future()
-        self._pending.append((writes, done))
+        (self._pending_new if new_rows else self._pending).append((writes, done))
         if not self._flushing:
             self._flushing = asyncio.create_task(self._flush())
         return done
@@ -85,8 +89,8 @@ class Database:
                 raise self._explain(error) from error
 
     async def _flush(self) -> None:
-        while self._pending:
-            group, self._pending = self._pending, []
+        while group := self._pending + self._pending_new:
+            self._pending, self._pending_new = [], []
             await self._commit(group)
         self._flushing = None
 

@@ -3,11 +3,13 @@
 To serve an extra action, as the benchmarks do, define it and then call `run`.
 """
 
+import ctypes
 import faulthandler
 import gc
 import json
 import logging
 import os
+import platform
 import sys
 from contextlib import suppress
 from logging.handlers import RotatingFileHandler
@@ -24,6 +26,7 @@ LOG_BYTES = 2 * 2**20
 _SWITCH_INTERVAL_SECONDS = 0.0005
 # Imports and items are many small objects without cycles, which the default of 700 would scan over and over.
 _COLLECT_AFTER_OBJECTS = 50_000
+_M_ARENA_MAX = -8
 
 log = logging.getLogger(__name__)
 
@@ -53,6 +56,8 @@ def _prepare_process(home: Home) -> None:
     os.chdir(home.root)  # Windows cannot delete or eject the folder that a process stands in.
     sys.setswitchinterval(_SWITCH_INTERVAL_SECONDS)
     gc.set_threshold(_COLLECT_AFTER_OBJECTS, 1, 100)  # A large middle generation would stop every reply.
+    if platform.libc_ver()[0] == "glibc":  # It gives each worker thread a heap, and each keeps what it has freed.
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
     home.logs.mkdir(exist_ok=True)
     handler = RotatingFileHandler(
         home.logs / "daemon.log", maxBytes=LOG_BYTES, backupCount=3, encoding="utf-8", errors="backslashreplace"

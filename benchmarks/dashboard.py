@@ -21,6 +21,7 @@ LAYERS = 10
 SECONDS = 2000
 STEPS = 90
 TARGET_MILLISECONDS = 33
+SCROLL_MILLISECONDS = 400  # Scrolling goes on after its event, and would take the marker from under the pointer.
 
 _RECORD = """() => {
     window.stamps = [];
@@ -62,7 +63,9 @@ async def scroll_and_drag(ui: Dashboard, zoom_steps: int) -> list[float]:
     seconds, revision = await ui.read(
         "[state.markers.markers.find((each) => each.id === 'dragged').time, state.markers.revision]"
     )
+    await page.wait_for_timeout(SCROLL_MILLISECONDS)
     await ui.read(f"(await import('/ui/timeline/view.js')).reveal({seconds})")
+    await page.wait_for_timeout(SCROLL_MILLISECONDS)
     x, y = await ui.point(seconds)
     await page.mouse.move(x, y)
     await page.evaluate(_RECORD)

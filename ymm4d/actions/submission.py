@@ -20,7 +20,7 @@ class Submitter:
     async def submit(
         self, action: Action, request: Input, arguments: Json, request_id: str | None, environment: Mapping[str, str]
     ) -> Job:
-        key = getattr(request, "idempotency_key", None) if action.options.get("keyed", True) else None
+        key = vars(request).get("idempotency_key") if action.options.get("keyed", True) else None
         try:
             if key or action.options.get("joins"):
                 # A caller that goes away must not free the lock while its job is still being stored.
@@ -72,13 +72,13 @@ class Submitter:
         return Job(
             kind=action.job_kind,
             request={"action": action.name, "arguments": arguments},
-            lane=(getattr(request, "editor", None) or self._app.editor_name) if switches else lane,
+            lane=(vars(request).get("editor") or self._app.editor_name) if switches else lane,
             scope=pin.key if pin else None,
             subject=vars(pin) if pin else None,
             urgent=switches or urgent,
             idempotency_key=key,
             fingerprint=fingerprint,
-            timeout_seconds=getattr(request, "timeout_seconds", None),
+            timeout_seconds=vars(request).get("timeout_seconds"),
         )
 
     async def _pin(self) -> Pin:

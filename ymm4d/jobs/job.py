@@ -23,7 +23,8 @@ UNFINISHED = frozenset({Status.QUEUED, Status.RUNNING, Status.INTERRUPTED})
 class Job:
     kind: str
     request: dict[str, Any]
-    id: str = field(default_factory=lambda: f"job_{secrets.token_hex(7)}")
+    # In order of time, so that new jobs share the last pages of each index.
+    id: str = field(default_factory=lambda: f"job_{time.time_ns() >> 24:010x}{secrets.token_hex(5)}")
     # Jobs of one lane run one at a time. Jobs with none run beside them.
     lane: str | None = None
     # Within a lane, a job waits behind an interrupted one of its scope, unless it is urgent. An urgent job with no

@@ -4,19 +4,22 @@ from __future__ import annotations
 
 import asyncio
 import sqlite3
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, Executable, RowMapping
-from sqlalchemy.exc import DBAPIError, IntegrityError
+from sqlalchemy import URL, ClauseElement, Dialect, Executable, RowMapping
+from sqlalchemy.exc import DBAPIError
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
+from sqlalchemy.sql.compiler import SQLCompiler
 
 from ymm4d.errors import Ymm4dError
 from ymm4d.storage.migrate import migrate
 
 Parameters = Mapping[str, Any]
-# A statement with the rows to run it for. Statements built once, at module level, are batched across writers.
+# A statement with the rows to run it for. Statements built once, at module level, are batched across writers, and
+# must take all their values from the rows.
 Write = tuple[Executable, Sequence[Parameters]]
 _Pending = tuple[Sequence[Write], asyncio.Future[None]]
 
@@ -118,16 +121,23 @@ class Database:
         await driver.execute("BEGIN IMMEDIATE")
         try:
             for statement, rows in writes:
-                await self._writer.execute(statement, rows)
+                if len(rows) > 1:
+                    sql, fields = _compiled(statement, tuple(rows[0]), self._engine.dialect)
+                    values = [
+                        [convert(row[name]) if convert else row[name] for name, convert in fields] for row in rows
+                    ]
+                    await driver.executemany(sql, values)
+                else:
+                    await self._writer.execute(statement, rows)
             await driver.commit()
         except Exception:
             await driver.rollback()
             raise
 
     def _explain(self, error: Exception) -> Exception:
-        if isinstance(error, IntegrityError):
-            return AlreadyStored(str(error.orig))
         cause = error.orig if isinstance(error, DBAPIError) else error
+        if isinstance(cause, sqlite3.IntegrityError):
+            return AlreadyStored(str(cause))
         if not isinstance(cause, sqlite3.Error):
             return error
         if getattr(cause, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL:
@@ -135,6 +145,17 @@ class Database:
             return StorageFailed("DISK_FULL", message, retryable=True)
         message = f"{self._path}: {cause}. Check that disk, and run `ymm4d doctor`."
         return StorageFailed("DATABASE_FAILED", message, retryable=True)
+
+
+@lru_cache(64)
+def _compiled(
+    statement: ClauseElement, keys: tuple[str, ...], dialect: Dialect
+) -> tuple[str, list[tuple[str, Callable[[Any], Any] | None]]]:
+    """SQL, and each parameter with its conversion. For many rows, SQLAlchemy's own binding costs more than SQLite."""
+    compiled = statement.compile(dialect=dialect, column_keys=list(keys))
+    assert isinstance(compiled, SQLCompiler)
+    names = compiled.positiontup or ()
+    return compiled.string, [(name, compiled.binds[name].type.bind_processor(dialect)) for name in names]
 
 
 def _batched(transactions: Sequence[Sequence[Write]]) -> list[Write]:

@@ -84,6 +84,7 @@ async def job_details(app: App, access: Access, job_id: str) -> Json:
     def details() -> Json:
         return {
             "job_id": job.id,
+            "completed": job.status == "completed",  # The page's row may not know yet.
             "steps": _leading([{"name": name, "at": timestamp(at)} for name, at in reversed(steps)]),
             "changes": {"count": len(changes), "rows": [_change_row(each) for each in changes[:_MOST_ROWS]]},
             "issues": _leading(qa["issues"]) if "issues" in qa else None,

@@ -22,7 +22,7 @@ const FACTS = {
 export function resultSections(job, details, isHere) {
   const { files, issues, events, changes, facts } = details;
   const pictures = files.filter((file) => file.kind === "image");
-  const marks = job.status === "completed" && isHere && (issues?.count > 0 || events);
+  const marks = details.completed && isHere && (issues?.count > 0 || events);
   return [
     files.filter((file) => file.kind !== "image").map(player),
     factList(facts),

@@ -29,6 +29,11 @@ class Ymm4dError(Exception):
         self.outcome_unknown = outcome_unknown
         self.details = details
 
+    def as_failure(self, message: str | None = None, /, **details: Any) -> Ymm4dError:
+        """The same error in other words, or with more details. A job that raises it fails, and never waits."""
+        flags = {"retryable": self.retryable, "outcome_unknown": self.outcome_unknown}
+        return Ymm4dError(self.code, message or self.message, **flags, **{**self.details, **details})
+
     def to_result(self) -> dict[str, Any]:
         return {
             "success": False,

@@ -53,8 +53,7 @@ async def batch(session: Session, snapshot: Snapshot, request: BatchInput) -> Pr
     except Interruption:
         raise
     except Ymm4dError as error:
-        details = {**error.details, "failed_index": index}
-        raise Ymm4dError(error.code, f"edits[{index}]: {error.message}", retryable=error.retryable, **details) from None
+        raise error.as_failure(f"edits[{index}]: {error.message}", failed_index=index) from None
     finally:
         _staged.reset(staging)
     results = [{**({"item_id": each.subject_id} if each.subject_id else {}), **each.result} for each in proposals]

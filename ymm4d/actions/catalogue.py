@@ -22,12 +22,13 @@ from typing import Any, Literal, TypedDict, TypeVar, Unpack
 
 import orjson
 
-from ymm4d.actions.inputs import Input, nearest
+from ymm4d.actions.inputs import Input
 from ymm4d.app import App
 from ymm4d.errors import invalid_argument
 from ymm4d.jobs.context import JobContext
 from ymm4d.jobs.job import Job
 from ymm4d.projects.session import Proposal, Session
+from ymm4d.spelling import nearest
 from ymm4d.timeline.items import Json
 from ymm4d.timeline.snapshot import Snapshot
 
@@ -128,9 +129,7 @@ async def find(name: str) -> Action:
     if name not in ACTIONS:
         known = modules_by_action()
         if name not in known:
-            raise invalid_argument(
-                f"There is no action {name[:80]}.{nearest(name[:80], list(known))} See get_info/help."
-            )
+            raise invalid_argument(f"There is no action {name[:80]}.{nearest(name, known)} See get_info/help.")
         await asyncio.to_thread(importlib.import_module, known[name])
     return ACTIONS[name]
 
@@ -139,9 +138,7 @@ def address(tool: str, arguments: Mapping[str, Any]) -> tuple[str, Json]:
     """The name of the action that a tool call means, and its own arguments."""
     group = next((group for group, each in TOOL_OF_GROUP.items() if each == tool), None)
     if group is None and tool != INTERACT:
-        raise invalid_argument(
-            f"There is no tool {tool[:80]}.{nearest(tool[:80], [INTERACT, *TOOL_OF_GROUP.values()])}"
-        )
+        raise invalid_argument(f"There is no tool {tool[:80]}.{nearest(tool, [INTERACT, *TOOL_OF_GROUP.values()])}")
     own = dict(arguments)
     parts = [group, own.pop("action", None), own.pop("sub_action", None)]
     name = "/".join(str(part) for part in parts if part)

@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import Field
 
 from ymm4d.actions.catalogue import edit, read
-from ymm4d.actions.inputs import Input, PagedInput, nearest
+from ymm4d.actions.inputs import Input, PagedInput
 from ymm4d.actions.replies import page
 from ymm4d.actions.targets import EditTarget, Target, character_of
 from ymm4d.actions.vocabulary import require_loadable
@@ -14,6 +14,7 @@ from ymm4d.app import App
 from ymm4d.editors.port import Editor
 from ymm4d.errors import Ymm4dError, invalid_argument
 from ymm4d.projects.session import Proposal, Session
+from ymm4d.spelling import nearest
 from ymm4d.timeline.changes import Change
 from ymm4d.timeline.effects import EffectType, describe_effects, with_effect
 from ymm4d.timeline.items import Json
@@ -40,7 +41,7 @@ def _named(types: Sequence[Json], name: str) -> Json:
     if len(found) > 1:
         raise invalid_argument(f"Several effects are called {name}. Use {' or '.join(r['full_name'] for r in found)}.")
     if not found:
-        hint = nearest(name[:80], [row["name"] for row in types])
+        hint = nearest(name, [row["name"] for row in types])
         raise Ymm4dError("EFFECT_NOT_FOUND", f"There is no effect {name[:80]}.{hint} See get_info/effects_list.")
     return found[0]
 

@@ -101,7 +101,7 @@ class ActionExecutor:
 
 def _as_job_error(action: Action, job: Job, cause: Interruption, entered: bool) -> Ymm4dError:
     if action.options.get("switches"):  # A project that opened hours later would be a surprise.
-        return Ymm4dError(cause.code, cause.message, retryable=True, **cause.details)
+        return cause.as_failure()
     if cause.code not in _EDITOR_AWAY:
         return cause
     details = {**cause.details, "reason": cause.code}

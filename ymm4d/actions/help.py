@@ -7,10 +7,11 @@ import orjson
 from pydantic import Field
 
 from ymm4d.actions.catalogue import GENERATED, read, tool_call
-from ymm4d.actions.inputs import Input, nearest
-from ymm4d.actions.replies import MAX_REPLY_CHARACTERS, PAGE_CHARACTERS, characters, follow, leading, shorten
+from ymm4d.actions.inputs import Input
+from ymm4d.actions.replies import MAX_REPLY_CHARACTERS, PAGE_CHARACTERS, characters, follow, leading, paging, shorten
 from ymm4d.app import App
 from ymm4d.errors import Ymm4dError, explain, invalid_argument
+from ymm4d.spelling import nearest
 from ymm4d.timeline.items import Json
 
 _REPLIES = "replies"
@@ -29,7 +30,7 @@ async def help_(app: App, request: HelpInput) -> Json:
     wanted = request.name
     matches = [wanted] if wanted in actions else [name for name in actions if name.endswith(f"/{wanted}")]
     if len(matches) != 1:
-        hint = f" Choose {' or '.join(matches)}." if matches else nearest(wanted, list(actions))
+        hint = f" Choose {' or '.join(matches)}." if matches else nearest(wanted, actions)
         raise invalid_argument(f"No single action is called {wanted}.{hint}")
     return {"name": matches[0], "call": tool_call(matches[0]), **actions[matches[0]]}
 
@@ -64,8 +65,7 @@ def _next_part(app: App, request: MoreInput) -> Json:
         part = dict(leading(islice(whole.items(), request.offset, None), PAGE_CHARACTERS))
     else:
         part = leading(whole[request.offset :], PAGE_CHARACTERS)
-    end = request.offset + len(part)
-    return {"count": count, "value": part, "next_offset": end if end < count else None}
+    return {**paging(count, request.offset, len(part)), "value": part}
 
 
 def fit(app: App, reply: Json) -> Json:

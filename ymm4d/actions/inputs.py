@@ -1,6 +1,5 @@
 """The base of every action's input, the field types that they share, and how arguments become inputs."""
 
-import difflib
 import os
 from collections.abc import Mapping
 from contextlib import suppress
@@ -13,6 +12,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 from pydantic_core import ErrorDetails
 
 from ymm4d.errors import Ymm4dError, invalid_argument
+from ymm4d.spelling import nearest
 from ymm4d.timeline.times import MAX_FRAME
 
 _PROBLEMS_SHOWN = 5
@@ -85,11 +85,6 @@ def parse(model: type[AnyInput], arguments: Mapping[str, Any]) -> AnyInput:
         raise _refusal(model, error) from None
 
 
-def nearest(name: str, known: list[str]) -> str:
-    """A hint for a misspelt name, or nothing."""
-    return "".join(f" Did you mean {match}?" for match in difflib.get_close_matches(name, known, 1, 0.5))
-
-
 @cache
 def _schema(model: type[BaseModel]) -> dict[str, Any]:
     return model.model_json_schema()
@@ -123,6 +118,6 @@ def _describe(model: type[BaseModel], problem: ErrorDetails) -> str:
         schema = _schema(model)
         owners = [schema] if len(problem["loc"]) == 1 else schema.get("$defs", {}).values()
         known = [name for owner in owners for name in owner.get("properties", ())]
-        return f"{where}: unknown argument.{nearest(str(problem['loc'][-1])[:80], known)}"
+        return f"{where}: unknown argument.{nearest(str(problem['loc'][-1]), known)}"
     message = problem["msg"].removeprefix("Value error, ").rstrip(".")
     return f"{where}: {message}." if where else f"{message[:1].upper()}{message[1:]}."

@@ -1,13 +1,12 @@
 """Reading the timeline's items."""
 
 import asyncio
-import unicodedata
 
 from pydantic import Field
 
 from ymm4d.actions.catalogue import read
 from ymm4d.actions.history import checkpoint_summaries
-from ymm4d.actions.inputs import Frame, Layer, PagedInput, nearest
+from ymm4d.actions.inputs import Frame, Layer, PagedInput
 from ymm4d.actions.replies import page
 from ymm4d.actions.speakers import read_cast
 from ymm4d.actions.status import ITEM_TYPES
@@ -15,6 +14,7 @@ from ymm4d.actions.targets import ItemId, Layers
 from ymm4d.app import App
 from ymm4d.errors import invalid_argument
 from ymm4d.projects.stored_plans import plan_bindings
+from ymm4d.spelling import folded, nearest
 from ymm4d.timeline.arranging import is_locked, on_layers
 from ymm4d.timeline.items import REGENERATED_FIELDS, Item, Json
 from ymm4d.timeline.places import name_of
@@ -82,7 +82,7 @@ def _matching(snapshot: Snapshot, request: ItemsInput, character: str | None) ->
     if request.end_frame is not None and request.end_frame <= request.start_frame:
         raise invalid_argument("end_frame is excluded, so it must be after start_frame.")
     wanted_type = None if request.type is None else _type_named(snapshot, request.type)
-    text = _searchable(request.text or "")
+    text = folded(request.text or "")  # A wrapped subtitle has line breaks that its author never typed.
     return [
         item
         for item in on_layers(snapshot.in_order, request.layers)
@@ -91,7 +91,7 @@ def _matching(snapshot: Snapshot, request: ItemsInput, character: str | None) ->
         and request.layer in (None, item.layer)
         and wanted_type in (None, item.type)
         and character in (None, item.character)
-        and (not text or text in _searchable(item.text or ""))
+        and (not text or text in folded(item.text or ""))
     ]
 
 
@@ -101,10 +101,5 @@ def _type_named(snapshot: Snapshot, name: str) -> str:
     for each in known:
         if each.lower().removesuffix("item") == _TYPE_ALIASES.get(short, short):
             return each
-    hint = nearest(f"{short[:80].capitalize()}Item", known)
+    hint = nearest(f"{short.capitalize()}Item", known)
     raise invalid_argument(f"There is no item type {name[:80]}.{hint}", available=known)
-
-
-def _searchable(text: str) -> str:
-    """A wrapped subtitle has line breaks that its author never typed."""
-    return "".join(unicodedata.normalize("NFKC", text).casefold().split())

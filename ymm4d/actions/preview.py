@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 
 from ymm4d.actions.catalogue import project_job, read
 from ymm4d.actions.inputs import Frame, Input, Length, NoInput
+from ymm4d.actions.replies import paging
 from ymm4d.app import App
 from ymm4d.errors import Ymm4dError, invalid_argument
 from ymm4d.export import stills
@@ -149,11 +150,10 @@ async def contact_sheet(session: Session, request: ContactSheetInput) -> Json:
                 )
             cells = [((line.start + line.end) // 2, f"{line.character}: {line.text}") for line in shown]
             rows = [{"frame": cell[0], "item_id": line.item_id} for cell, line in zip(cells, shown, strict=True)]
-            following = request.offset + len(shown)
-            paging = {"count": len(lines), "next_offset": following if following < len(lines) else None}
+            count = len(lines)
         else:
             cells = [(frame, "") for frame in stills.spread(frames, request.count or _SHEET_CELLS)]
-            rows, paging = [{"frame": frame} for frame, _ in cells], {"count": len(cells), "next_offset": None}
+            rows, count = [{"frame": frame} for frame, _ in cells], len(cells)
         sheet = stills.contact_sheet(stage, cells)
         path = session.app.cache.store(PREVIEW_KIND, stills.jpeg_within(sheet, stills.REPLY_PICTURE_BYTES), ".jpg")
         label = " to ".join(stills.time_label(frame, stage.video.fps) for frame, _ in (cells[0], cells[-1]))
@@ -161,7 +161,7 @@ async def contact_sheet(session: Session, request: ContactSheetInput) -> Json:
         return frames, {
             "start_frame": frames.start,
             "end_frame": frames.stop,
-            **paging,
+            **paging(count, request.offset, len(cells)),
             "cells": rows,
             "images": images,
         }

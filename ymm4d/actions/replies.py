@@ -19,11 +19,21 @@ def characters(value: object) -> int:
     return len(orjson.dumps(value).decode())
 
 
-def page(key: str, rows: Sequence[Row], request: PagedInput, show: Callable[[Row], Any] = lambda row: row) -> Json:
+def page(
+    key: str,
+    rows: Sequence[Row],
+    request: PagedInput,
+    show: Callable[[Row], Any] = lambda row: row,
+    budget: int = PAGE_CHARACTERS,
+) -> Json:
     """`{count, key, next_offset}`, with as many rows as were asked for and fit."""
-    shown = leading(map(show, rows[request.offset : request.offset + request.limit]), PAGE_CHARACTERS)
-    end = request.offset + len(shown)
-    return {"count": len(rows), key: shown, "next_offset": end if end < len(rows) else None}
+    shown = leading(map(show, rows[request.offset : request.offset + request.limit]), budget)
+    return {**paging(len(rows), request.offset, len(shown)), key: shown}
+
+
+def paging(count: int, offset: int, shown: int) -> Json:
+    """`{count, next_offset}` for a reply that shows so many rows from `offset` on."""
+    return {"count": count, "next_offset": offset + shown if offset + shown < count else None}
 
 
 def leading(rows: Iterable[Row], budget: int) -> list[Row]:

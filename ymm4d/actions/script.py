@@ -125,9 +125,9 @@ def _unknown_names(cast: Cast, unknown: Sequence[str], cues: Sequence[Cue], numb
     error = cast.unknown_error(unknown)
     index = next(index for index, cue in enumerate(cues) if cue.character == unknown[0])
     if not numbers:
-        return Ymm4dError(error.code, error.message, **error.details, failed_line=index)
+        return error.as_failure(failed_line=index)
     message = f"Line {numbers[index]}: {error.message} `names` says whom a script's names mean."
-    return Ymm4dError(error.code, message, **error.details, line=numbers[index])
+    return error.as_failure(message, line=numbers[index])
 
 
 Made = list[tuple[Item, str]]  # With where each length comes from.

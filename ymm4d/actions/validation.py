@@ -11,7 +11,7 @@ from pydantic import AfterValidator, Field, model_validator
 from ymm4d.actions.catalogue import read
 from ymm4d.actions.inputs import Frame, Input, Layer, Length, PagedInput
 from ymm4d.actions.media_files import files_in_use
-from ymm4d.actions.replies import PAGE_CHARACTERS, leading, page
+from ymm4d.actions.replies import PAGE_CHARACTERS, page
 from ymm4d.app import App
 from ymm4d.editors.port import Character
 from ymm4d.qa.gate import issues_hash
@@ -142,11 +142,8 @@ async def validate_timeline(app: App, request: ValidateInput) -> Json:
 
     def answer() -> Json:
         issues = timeline_issues(snapshot, characters, request)
-        # Half a page, because `problems` repeats them.
-        shown = leading(issues[request.offset : request.offset + request.limit], PAGE_CHARACTERS // 2)
-        end = request.offset + len(shown)
-        result = qa_result(snapshot, issues, request.criteria_hash(), shown)
-        return {**result, "count": len(issues), "next_offset": end if end < len(issues) else None}
+        paged = page("issues", issues, request, budget=PAGE_CHARACTERS // 2)  # `problems` repeats them.
+        return qa_result(snapshot, issues, request.criteria_hash(), paged["issues"]) | paged
 
     return await asyncio.to_thread(answer)
 

@@ -40,7 +40,7 @@ def read_script(path: Path, is_name: IsName, narrator: str | None = None, sheet:
         if not script.lines:
             raise Ymm4dError("SCRIPT_INVALID", "It has no line to speak. Write lines as name,serif or name「serif」.")
     except Ymm4dError as error:
-        raise Ymm4dError(error.code, f"{path}: {error.message}", path=str(path), **error.details) from None
+        raise error.as_failure(f"{path}: {error.message}", path=str(path)) from None
     return script
 
 

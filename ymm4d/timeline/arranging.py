@@ -12,7 +12,7 @@ from ymm4d.timeline.changes import Change, update
 from ymm4d.timeline.items import Item, Json
 from ymm4d.timeline.keyframes import section
 from ymm4d.timeline.spans import Coverage, Span
-from ymm4d.timeline.times import MAX_FRAME, format_timespan, parse_timespan
+from ymm4d.timeline.times import MAX_FRAME, format_timespan, seconds_in
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ def shifted(items: Iterable[Item], from_frame: int, delta: int) -> Moves:
 
 def closed_up(items: Iterable[Item], removed: Sequence[Span]) -> Moves:
     """Each item moves left by all the removed time that ends before its start."""
-    gaps = Coverage(Coverage(removed).holes(0, MAX_FRAME)).holes(0, MAX_FRAME)  # Their union, in order.
+    gaps = Coverage(removed).within(0, MAX_FRAME)
     ends, gone = [end for _, end in gaps], [0, *accumulate(end - start for start, end in gaps)]
     return _moves((item, item.frame - gone[bisect_right(ends, item.frame)]) for item in items)
 
@@ -111,7 +111,7 @@ def trimmed(item: Item, start: int, end: int, fps: int) -> Item:
     part = section(item, start - item.frame, end - item.frame)
     if start == item.frame or not ("IsLooped" in item.data or item.type == "VoiceItem"):
         return part
-    offset = parse_timespan(item.data.get("ContentOffset") or "0:0:0") + _played(item, start - item.frame, fps)
+    offset = seconds_in(item.data, "ContentOffset") + _played(item, start - item.frame, fps)
     return part.changed({"ContentOffset": format_timespan(offset)})
 
 

@@ -1,12 +1,12 @@
 """Who speaks: names and aliases, how words are read, and where subtitles break."""
 
-import difflib
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, lru_cache
 
 from ymm4d.errors import Ymm4dError
+from ymm4d.spelling import closest, folded, suggestion
 from ymm4d.timeline.appearance import without_tags
 from ymm4d.timeline.items import Json
 
@@ -24,7 +24,7 @@ class Cast:
         self._meanings: dict[str, set[str]] = {}
         for name in characters:
             for spelling in (name, *aliases.get(name, ())):
-                self._meanings.setdefault(_folded(spelling), set()).add(name)
+                self._meanings.setdefault(folded(spelling), set()).add(name)
         self._readings = readings
         self._words = re.compile("|".join(map(re.escape, sorted(filter(None, readings), key=len, reverse=True))))
 
@@ -32,7 +32,7 @@ class Cast:
         """The registered name, which wins over an alias. None if no one or more than one is meant."""
         if name in self.characters:
             return name
-        meant = self._meanings.get(_folded(name), ())
+        meant = self._meanings.get(folded(name), ())
         return next(iter(meant)) if len(meant) == 1 else None
 
     def resolve(self, name: str) -> str:
@@ -47,15 +47,14 @@ class Cast:
     def unknown_error(self, names: Sequence[str]) -> Ymm4dError:
         first, available = names[0][:80], list(self.characters)
         close = (
-            sorted(self._meanings.get(_folded(first), ()))
-            or [name for name in available if _folded(first) and _folded(first) in _folded(name)][:3]
-            or difflib.get_close_matches(first, available, 1, 0.5)
+            sorted(self._meanings.get(folded(first), ()))
+            or [name for name in available if folded(first) and folded(first) in folded(name)][:3]
+            or closest(first, available)
         )
         others = f" (and {len(names) - 1} more, in `unknown`)" if len(names) > 1 else ""
-        hint = f" Did you mean {' or '.join(close)}?" if close else ""
         return Ymm4dError(
             "CHARACTER_UNKNOWN",
-            f"No single character is called {first}{others}, so nothing was edited.{hint} Use a name from "
+            f"No single character is called {first}{others}, so nothing was edited.{suggestion(close)} Use a name from "
             "get_info/characters, or add an alias to config.toml.",
             unknown=list(names),
             available=available,
@@ -149,7 +148,3 @@ def _phrase_parser() -> Callable[[str], list[str]]:
 
     parse: Callable[[str], list[str]] = budoux.load_default_japanese_parser().parse
     return parse
-
-
-def _folded(name: str) -> str:
-    return "".join(unicodedata.normalize("NFKC", name).casefold().split())

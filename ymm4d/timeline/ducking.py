@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from ymm4d.timeline.animation import LINEAR, STILL, first_value
 from ymm4d.timeline.items import Item
 from ymm4d.timeline.keyframes import Curve, with_curve
-from ymm4d.timeline.spans import Span
+from ymm4d.timeline.spans import Coverage, Span
 
 VOLUME = ("Volume",)
 
@@ -14,17 +14,11 @@ def ducking_keys(
     music: Item, spans: Iterable[Span], ratio: float, attack: int, release: int, base: float
 ) -> dict[int, float]:
     """Volumes by frame from the music's start. `spans` are timeline frames."""
-    merged: list[list[int]] = []
-    for start, end in sorted(spans):
-        start, end = max(start - music.frame, 0), min(end - music.frame, music.length)
-        if start >= end:
-            continue
-        if merged and start - merged[-1][1] <= attack + release:
-            merged[-1][1] = max(merged[-1][1], end)
-        else:
-            merged.append([start, end])
+    heard = Coverage(spans).within(music.frame, music.end)
+    bridged = attack + release  # A pause that is no longer leaves no time to come back up.
     keys: dict[int, float] = {}
-    for start, end in merged:
+    for first, last in Coverage((start, end + bridged) for start, end in heard):
+        start, end = first - music.frame, last - bridged - music.frame
         keys[max(start - attack, 0)] = base
         keys[start] = keys[end] = round(base * ratio, 6)
         if end + release < music.length:

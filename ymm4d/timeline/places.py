@@ -1,10 +1,10 @@
 """Reading and replacing one value deep in an item's JSON."""
 
-import difflib
 import re
 from typing import Any
 
 from ymm4d.errors import Ymm4dError, invalid_argument
+from ymm4d.spelling import nearest
 from ymm4d.timeline.animation import Place, is_animation
 from ymm4d.timeline.items import Item
 
@@ -35,8 +35,7 @@ def locate(item: Item, name: str, missing_code: str = "INVALID_ARGUMENT") -> Pla
         found = next((key for key in keys if str(key).lower() == part.lower()), None)
         if found is None:
             known = [str(key) for key in keys]
-            hint = "".join(f" Did you mean {each}?" for each in difflib.get_close_matches(part[:80], known, 1, 0.5))
-            message = f"This {item.type} has no property {name[:80]}.{hint} Choose from `available`."
+            message = f"This {item.type} has no property {name[:80]}.{nearest(part, known)} Choose from `available`."
             raise Ymm4dError(missing_code, message, available=known)
         place.append(found)
         owner = owner[found]

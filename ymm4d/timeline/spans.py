@@ -27,6 +27,12 @@ class Coverage:
     def touches(self, start: int, end: int) -> bool:
         return bisect_right(self._ends, start) < bisect_left(self._starts, end)
 
+    def within(self, start: int, end: int) -> list[Span]:
+        """The parts of that span that are covered."""
+        first, last = bisect_right(self._ends, start), bisect_left(self._starts, end)
+        touching = zip(self._starts[first:last], self._ends[first:last], strict=True)
+        return [(max(left, start), min(right, end)) for left, right in touching]
+
     def holes(self, start: int, end: int) -> list[Span]:
         """The parts of that span that are not covered."""
         first, last = bisect_right(self._ends, start), bisect_left(self._starts, end)

@@ -1,11 +1,14 @@
 """Conversions between frames, seconds and .NET's TimeSpan text."""
 
 import re
+from collections.abc import Mapping
 from fractions import Fraction
+from typing import Any
 
 TICKS_PER_SECOND = 10_000_000
 MAX_FRAME = 2**31 - 1
 
+_NO_TIME = Fraction(0)  # Most items have it, and making a Fraction is slow.
 _TIMESPAN = re.compile(r"(-)?(?:(\d+)\.)?(\d+):(\d+):(\d+(?:\.\d+)?)")
 
 
@@ -17,6 +20,12 @@ def parse_timespan(text: str) -> Fraction:
     negative, days, hours, minutes, seconds = match.groups()
     total = (int(days or 0) * 24 + int(hours)) * 3600 + int(minutes) * 60 + Fraction(seconds)
     return -total if negative else total
+
+
+def seconds_in(fields: Mapping[str, Any], key: str) -> Fraction:
+    """A TimeSpan field, such as an item's ContentOffset or VoiceLength. 0 where there is none."""
+    text = fields.get(key)
+    return parse_timespan(text) if text and text != "00:00:00" else _NO_TIME
 
 
 def format_timespan(seconds: Fraction | float) -> str:

@@ -7,7 +7,7 @@ from ymm4d.timeline.appearance import layer_gains, without_tags
 from ymm4d.timeline.arranging import is_locked
 from ymm4d.timeline.issues import error, warning
 from ymm4d.timeline.items import Item, Json
-from ymm4d.timeline.times import parse_timespan
+from ymm4d.timeline.times import seconds_in
 from ymm4d.timeline.validation.fixes import about, lengthen, set_values, shift
 from ymm4d.timeline.validation.subject import Subject, steady
 
@@ -80,8 +80,7 @@ def spoken_frames(voice: Item, fps: int) -> int:
 
 
 def _seconds(voice: Item, key: str) -> float:
-    text = voice.data.get(key)
     try:
-        return 0.0 if text in (None, "00:00:00") else float(parse_timespan(str(text)))
-    except ValueError:
+        return float(seconds_in(voice.data, key))
+    except (TypeError, ValueError):
         return 0.0

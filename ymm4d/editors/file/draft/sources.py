@@ -15,7 +15,7 @@ from ymm4d.media.probe import MediaInfo, invalid_media, probe
 from ymm4d.storage.cache import Cache
 from ymm4d.timeline.appearance import without_tags
 from ymm4d.timeline.items import Item, Json
-from ymm4d.timeline.times import parse_timespan
+from ymm4d.timeline.times import seconds_in
 
 _UNPACKED_KIND = "unpacked-voices"
 _MAX_VOICE_BYTES = 256 << 20
@@ -57,7 +57,7 @@ class VoiceSounds:
             reason = self._obstacle(voice)
         else:
             # A subtitle that is meant to be silent has no length of speech either.
-            unread = parse_timespan(voice.data.get("VoiceLength") or "0:0:0")
+            unread = seconds_in(voice.data, "VoiceLength")
             reason = "voices without a reading (readings of kanji need ymm4d[draft])" if unread else None
         return reason if reason and not self._embedded(voice) else None  # Last, as it unpacks the audio.
 
@@ -68,7 +68,7 @@ class VoiceSounds:
             return None
         name, data = voice.character or "", voice.data
         notation = notation_of(self._characters.get(name, {}))
-        seconds = abs(parse_timespan(data.get("VoiceLength") or "0:0:0"))
+        seconds = abs(seconds_in(data, "VoiceLength"))
         text = without_tags(data.get("Serif") or "")
         return self._speech.sound(Line(name, text, data["Hatsuon"], notation, speed_of(data), seconds))
 

@@ -7,7 +7,7 @@ from fractions import Fraction
 from ymm4d.errors import Ymm4dError
 from ymm4d.timeline.animation import STILL, is_animation, kind_of, value_at
 from ymm4d.timeline.items import Item, Json
-from ymm4d.timeline.times import parse_timespan
+from ymm4d.timeline.times import seconds_in
 
 _LIMIT = 1e6  # Far beyond any use, and small enough that no arithmetic overflows.
 
@@ -51,7 +51,7 @@ class Values:
 
     @property
     def offset(self) -> Fraction:
-        return parse_timespan(self.word("ContentOffset", "0:0:0"))
+        return seconds_in(self.data, "ContentOffset")
 
     @property
     def wraps(self) -> bool:

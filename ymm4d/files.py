@@ -4,12 +4,16 @@ import os
 import secrets
 import shutil
 import sys
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 
 from ymm4d.errors import Ymm4dError, invalid_argument
+
+BACKUP_TIME_FORMAT = "%Y%m%d-%H%M%S"
+_HELD_PAUSES = (0.01, 0.04, 0.15, 0.3, 0.5, 1, 1, 1, 1) if sys.platform == "win32" else ()
 
 
 @contextmanager
@@ -22,9 +26,11 @@ def written_aside(path: Path, *, name: str | None = None, durable: bool = True) 
     aside = aside_path(path, name or secrets.token_hex(6))
     try:
         yield aside
+        replaced = file_stamp(path)
         if durable:
-            _sync(aside, os.O_RDWR)
-        aside.replace(path)
+            once_let_go(lambda: _sync(aside, os.O_RDWR))
+        # Whoever holds the file may be writing it, and the caller has not agreed to replace that.
+        once_let_go(lambda: aside.replace(path), lambda: file_stamp(path) == replaced)
         if durable and sys.platform != "win32":
             _sync(path.parent, os.O_RDONLY)
     except OSError as error:
@@ -34,6 +40,21 @@ def written_aside(path: Path, *, name: str | None = None, durable: bool = True) 
     finally:
         with suppress(OSError):
             aside.unlink()
+
+
+def once_let_go(act: Callable[[], object], is_still_wanted: Callable[[], bool] = lambda: True) -> None:
+    """Windows refuses to rename what is open, and virus scanners, indexers and OneDrive open every new file briefly."""
+    pauses = iter(_HELD_PAUSES)
+    while True:
+        try:
+            act()
+            return
+        except PermissionError:
+            if (pause := next(pauses, None)) is None:
+                raise
+            time.sleep(pause)
+            if not is_still_wanted():
+                raise
 
 
 def aside_path(path: Path, name: str) -> Path:
@@ -71,7 +92,7 @@ def sidecar_path(project: Path) -> Path:
 def backup_path(path: Path, folder: Path) -> Path:
     """A new, dated name in `folder` for a copy of `path`."""
     folder.mkdir(parents=True, exist_ok=True)
-    return folder / f"{path.stem[:60]}-{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(3)}{path.suffix}"
+    return folder / f"{path.stem[:60]}-{datetime.now():{BACKUP_TIME_FORMAT}}-{secrets.token_hex(3)}{path.suffix}"
 
 
 def back_up(path: Path, folder: Path) -> Path:

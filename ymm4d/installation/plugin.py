@@ -7,7 +7,7 @@ import zlib
 from pathlib import Path
 
 from ymm4d.errors import Ymm4dError
-from ymm4d.files import write_atomically
+from ymm4d.files import once_let_go, write_atomically
 from ymm4d.installation.change import Change
 from ymm4d.installation.ymm4_folder import running_folders
 
@@ -80,12 +80,12 @@ def _swap_in(ymm4: Path, files: dict[str, bytes]) -> None:
         for name, content in files.items():
             write_atomically(new / name, content)
         if folder.exists():
-            folder.rename(old)
+            once_let_go(lambda: folder.rename(old))
         if files:
-            new.rename(folder)
+            once_let_go(lambda: new.rename(folder))
     except OSError:
         if old.exists():
-            old.rename(folder)
+            once_let_go(lambda: old.rename(folder))
         raise
     finally:
         shutil.rmtree(workshop, ignore_errors=True)

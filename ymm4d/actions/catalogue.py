@@ -47,6 +47,8 @@ Admit = Callable[[App, Any, Mapping[str, str]], Awaitable[None]]
 
 class Options(TypedDict, total=False):
     admit: Admit  # Refuses a call early, by raising.
+    # Arguments that follow from the calling client's environment. They are stored with the job, which outlives it.
+    implied: Callable[[Any, Mapping[str, str]], Json]
     waits: bool  # False: the call returns its job at once.
     joins: bool  # An equal request joins its project's newest unfinished job.
     keyed: bool  # False: `idempotency_key` means something else to this action.

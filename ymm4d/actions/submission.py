@@ -20,6 +20,9 @@ class Submitter:
     async def submit(
         self, action: Action, request: Input, arguments: Json, request_id: str | None, environment: Mapping[str, str]
     ) -> Job:
+        if implied := action.options.get("implied"):
+            added = implied(request, environment)
+            request, arguments = request.model_copy(update=added), {**arguments, **added}
         key = vars(request).get("idempotency_key") if action.options.get("keyed", True) else None
         try:
             if key or action.options.get("joins"):

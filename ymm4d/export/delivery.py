@@ -62,9 +62,11 @@ async def deliver(session: Session, path: Path, overwrite: bool, write: Callable
             written = await write(aside)
             fault_point("export.written")
             result = {"output_path": str(path), **await job.in_thread(_verified, aside, written), **written.result}
-            stamp, origin = await job.in_thread(file_stamp, aside), await job.in_thread(_origin, written)
-            stored = document_write(session.pin.project_key, _ORIGIN_KIND, _origin_key(path, stamp), origin)
-            await job.record(step, {"stamp": stamp, "result": result}, also=[stored])
+            stamp, origins = await job.in_thread(file_stamp, aside), []
+            if not path.is_relative_to(session.app.cache.folder):  # A file in the cache would leave its record behind.
+                origin = await job.in_thread(_origin, written)
+                origins = [document_write(session.pin.project_key, _ORIGIN_KIND, _origin_key(path, stamp), origin)]
+            await job.record(step, {"stamp": stamp, "result": result}, also=origins)
             fault_point("export.verified")
             await job.in_thread(rename, written.measurements)
         except asyncio.CancelledError:

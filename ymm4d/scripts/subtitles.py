@@ -1,8 +1,10 @@
-"""SRT and its relatives. A cue that reads `>> name: serif` is spoken, and any other is a caption."""
+"""SRT, WebVTT and their relatives. A cue that reads `>> name: serif` is spoken, and any other is a caption."""
 
+import html
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from itertools import groupby
 
 from ymm4d.scripts.script import Script, ScriptLine, excerpt, refusal, tidy
 
@@ -11,12 +13,17 @@ TIMES = re.compile(rf"\s*{_TIME}\s*(?:-->|,)\s*{_TIME}(?!\d)")
 _MEANT_AS_TIMES = re.compile(r"\s*-?\d+:[\d:,. ]+-+>")
 _SPEAKER = re.compile(r">>\s*([^:：\n]{1,60}?)\s*[:：]\s*")
 _STYLING = re.compile(r"</?(?:[biu]|font)(?:\s[^<>]*)?>|\{\\[^{}]*\}", re.IGNORECASE)
+_WEBVTT_ASIDE = re.compile(r"(?:WEBVTT|NOTE|STYLE|REGION)\b")
+_WEBVTT_VOICE = re.compile(r"\n?<v(?:\.[^\s<>]*)?\s+([^<>]+)>")
+_WEBVTT_TAG = re.compile(r"<[^<>]*>")
 
 
 def read_subtitles(lines: Sequence[str], script: Script) -> None:
+    is_webvtt = next(filter(str.strip, lines), "").startswith("WEBVTT")
+    lines = list(_webvtt_cues(lines)) if is_webvtt else lines
     starts = [index for index, line in enumerate(lines) if TIMES.match(line) or _MEANT_AS_TIMES.match(line)]
     for number, line in enumerate(lines[: starts[0]] if starts else lines, 1):
-        if line.strip() and not (line.strip().isdecimal() or line.startswith(("WEBVTT", "#"))):
+        if line.strip() and not (line.strip().isdecimal() or line.startswith("#")):
             raise refusal(
                 number, f"({excerpt(line)}) comes before any time. A cue is a number, its times, then its text."
             )
@@ -24,7 +31,22 @@ def read_subtitles(lines: Sequence[str], script: Script) -> None:
         body = [line.strip() for line in lines[start + 1 : end]]
         if end < len(lines) and body and body[-1].isdecimal():  # The next cue's number.
             body.pop()
-        _add_cue(start + 1, _seconds(start + 1, lines[start]), tidy(_STYLING.sub("", "\n".join(body))), script)
+        text = _webvtt_text("\n".join(body)) if is_webvtt else _STYLING.sub("", "\n".join(body))
+        _add_cue(start + 1, _seconds(start + 1, lines[start]), tidy(text), script)
+
+
+def _webvtt_cues(lines: Sequence[str]) -> Iterator[str]:
+    """Line for line, with the header, notes, styles and the names of cues left blank."""
+    for _, group in groupby(lines, lambda line: bool(line.strip())):
+        block = list(group)
+        times = next((index for index, line in enumerate(block) if "-->" in line), len(block))
+        is_named = times == 1 < len(block)
+        blank = times if is_named or _WEBVTT_ASIDE.match(block[0]) else 0
+        yield from [""] * blank + block[blank:]
+
+
+def _webvtt_text(text: str) -> str:
+    return html.unescape(_WEBVTT_TAG.sub("", _WEBVTT_VOICE.sub(r"\n>> \1: ", text)))
 
 
 def _seconds(number: int, line: str) -> tuple[Fraction, Fraction]:

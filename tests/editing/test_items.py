@@ -212,10 +212,26 @@ async def test_a_custom_voice_keeps_its_recording_when_its_subtitle_changes(call
         "Serif": "やあ",
         "Hatsuon": "C:\\声\\01.wav",
         "VoiceLength": "00:00:02",
+        "Decorations": [{"Start": 0, "Length": 2, "IsBold": True}],
     }
     await open_items(call, tmp_path, item("VoiceItem", 0, 70, **recorded))
-    reply = await call("edit_item/property", frame=0, layer=0, prop="Serif", value="やあ！")
-    assert reply["changes"][0]["fields"] == ["Serif"]
+    reply = await call("edit_item/property", frame=0, layer=0, prop="Serif", value="おお、やあ！")
+    assert reply["changes"][0]["fields"] == ["Serif", "Decorations"]
+    assert (await saved_items(call, tmp_path / "a.ymmp"))[0]["Decorations"] == []
+
+
+async def test_a_voice_keeps_its_own_style_when_a_plan_rewords_it(call, tmp_path):
+    whispering = {
+        "$type": "YukkuriMovieMaker.Voice.VOICEVOXVoiceParameter, YukkuriMovieMaker",
+        "Speed": 100,
+        "StyleID": 22,
+    }
+    line = {"CharacterName": "ゆっくり霊夢", "Serif": "やあ", "Hatsuon": "やあ", "VoiceLength": "00:00:02"}
+    await open_items(call, tmp_path, item("VoiceItem", 0, 70, **line, VoiceParameter=whispering))
+    await call("adopt_plan", idempotency_key="k")
+    await call("apply_edit", idempotency_key="k", patch={"set": {"line1": {"text": "こんばんは"}}})
+    [saved] = await saved_items(call, tmp_path / "a.ymmp")
+    assert (saved["Serif"], saved["VoiceParameter"]) == ("こんばんは", whispering)
 
 
 async def test_the_file_editor_takes_an_unlisted_word_only_if_ymm4_wrote_it_somewhere(call, tmp_path):

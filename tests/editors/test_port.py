@@ -211,6 +211,12 @@ async def test_voices_are_made_in_order_off_the_timeline_with_their_lengths(edit
     assert (landed.frame, landed.length, landed.data["Hatsuon"]) == (5, normal.length, normal.data["Hatsuon"])
 
 
+async def test_a_voice_has_the_parameter_that_it_is_given(editor):
+    fast = (await make_voice(editor, "きょうはいいてんき", speed=150)).item
+    again = (await make_voice(editor, "きょうはいいてんき", parameter=fast.data["VoiceParameter"])).item
+    assert (again.data["VoiceParameter"], again.length) == (fast.data["VoiceParameter"], fast.length)
+
+
 async def test_a_voice_on_the_timeline_can_be_given_other_words(editor):
     voice, words = await add_voice(editor, "やあ"), (await make_voice(editor, "こんばんは、みなさん")).item
     fields = {key: words.data[key] for key in (*VOICE_FIELDS, "Length") if key in words.data}

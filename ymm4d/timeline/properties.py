@@ -40,7 +40,7 @@ def with_properties(item: Item, given: Mapping[Place, Any], character: Json | No
     values = {place: _converted(item, place, value) for place, value in given.items()}
     if ("Remark",) in values:  # A pasted tag would make two items one.
         values["Remark",] = Item({"Remark": values["Remark",]}).remark
-    if values.get(("Text",), item.text) != item.text and item.data.get("Decorations"):
+    if values.get((stored_key(item, "Text"),), item.text) != item.text and item.data.get("Decorations"):
         values["Decorations",] = []  # Its runs count the characters of the old text.
     if "PlaybackRate" in item.data and "PlaybackRate2" in item.data:
         if ("PlaybackRate",) in values:
@@ -74,11 +74,11 @@ def _converted(item: Item, place: Place, given: Any) -> Any:
 
 def ready_to_style(item: Item, place: Place, character: Json | None) -> Item:
     """The item on which setting `place` shows: a voice gets its own copy of the subtitle style that it has now."""
-    follows = item.data.get("JimakuVisibility") in ("UseCharacterSetting", "Visible")
+    follows = item.data.get("JimakuVisibility") == "UseCharacterSetting"
     if item.type != "VoiceItem" or place[0] not in _SUBTITLE_STYLE or not follows:
         return item
     character = character or {}
-    if item.data["JimakuVisibility"] == "UseCharacterSetting" and not character.get("IsJimakuVisible", True):
+    if not character.get("IsJimakuVisible", True):
         return item
     fields: Json = {"JimakuVisibility": "Custom"}
     for name in _SUBTITLE_STYLE & character.keys():

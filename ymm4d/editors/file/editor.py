@@ -126,6 +126,7 @@ class FileEditor:
         words = without_tags(spec.spoken_text or spec.text)
         if reading is None:
             reading = self._speech.read(words, notation)
+        character = {**character, "VoiceParameter": spec.parameter} if spec.parameter else character
         speed = float(spec.speed or speed_of(character))
         if reading or spec.reading is not None:
             seconds = self._speech.measure(Line(spec.character, without_tags(spec.text), reading, notation, speed))

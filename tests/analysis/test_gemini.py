@@ -89,6 +89,14 @@ async def test_answers_are_cached_by_content_instruction_and_model(gemini, keyed
     assert [each.model[7] for each in gemini.asked] == ["3", "3", "4", "3"]
 
 
+async def test_an_answer_about_the_sound_alone_is_not_taken_for_one_about_the_picture(gemini, keyed, project, tmp_path):
+    path = write_video(tmp_path / "音つき.mp4", 2, fps=10, size=(96, 54), sound=True)
+    for layer, kind in enumerate(("audio", "video")):
+        item = await keyed(f"add_item/{kind}", path=path, layer=layer, length=30)
+        await keyed("analysis", source="file", item_id=item["item_id"])
+    assert [each.clip.size for each in gemini.asked] == [None, (96, 54)]
+
+
 async def test_local_analysis_sends_nothing_even_with_a_key(gemini, keyed, short):
     reply = await keyed("analysis", **short, engine="local")
     assert (reply["gemini_used"], "hint" in reply, gemini.requests) == (False, False, [])
@@ -118,13 +126,16 @@ async def test_a_long_outage_makes_the_job_wait(gemini, keyed, short, delay, tri
     assert (await resumed(keyed, job))["chunks"] == {"total": 1, "done": 1}
 
 
-async def test_an_exhausted_daily_quota_leaves_finished_chunks_readable(gemini, keyed, recording):
+async def test_an_exhausted_daily_quota_leaves_finished_chunks_readable(gemini, keyed, recording, tmp_path):
     gemini.script = [event(2), event(24)]
     gemini.faults["generate"] += [None, None, quota("Day", "7s")]
     job = await keyed.fails("GEMINI_QUOTA_EXHAUSTED", "analysis", source="file", video_path=recording)
     partial = await keyed("get_info/events", job_id=job["job_id"])
     assert (job["status"], partial["partial"], partial["chunks"]) == ("interrupted", True, {"total": 3, "done": 2})
     assert ([each["time_sec"] for each in told(partial)], partial["counts"]["cut"], gemini.files) == ([2], 4, {})
+
+    await keyed("control/new", path=tmp_path / "動画.ymmp")
+    assert (await keyed("marker_import", job_id=job["job_id"], kinds=["gemini"]))["partial"]
 
     assert [each["time_sec"] for each in told(await resumed(keyed, job))] == [2, 24]
     assert [each.clip.start for each in gemini.asked] == [0, 8, 16, 16]
@@ -151,11 +162,18 @@ async def test_a_truncated_answer_is_asked_for_in_halves(gemini, keyed, recordin
     assert len(gemini.asked) == 5
 
 
+async def test_a_span_that_was_cut_off_even_in_quarters_is_asked_about_again_later(gemini, keyed, short):
+    gemini.faults["generate"] += [said("{", "CONTINUATION")] + [said("{", "MAX_TOKENS") for _ in range(6)]
+    assert "too long" in (await keyed.fails("GEMINI_NO_ANSWER", "analysis", **short))["error"]
+    reply = await keyed("analysis", **short)
+    assert (reply["unanswered"], reply["usage"]["requests"]) == ([], 4)
+
+
 async def test_malformed_answers_are_asked_again_and_impossible_times_left_out(gemini, keyed, short):
     def answer(*starts):
         return said(json.dumps({"summary": "", "events": [event(each, importance=9) for each in starts]}))
 
-    gemini.faults["generate"] += [said("Sure! Here"), said('{"events": 3}'), answer("2125", "21:25")]
+    gemini.faults["generate"] += [said("Sure!", "MALFORMED_RESPONSE"), said('{"events": 3}'), answer("2125", "21:25")]
     job = await keyed.fails("GEMINI_BAD_ANSWER", "analysis", **short)
     gemini.faults["generate"].append(answer("00:01", "０：０２.5", "00:59"))
     reply = await resumed(keyed, job)
@@ -203,7 +221,7 @@ async def test_cancelling_deletes_the_upload_and_edits_go_on_meanwhile(gemini, k
     assert len(gemini.files) == 1
     await keyed("control/cancel_job", job_id=job["job_id"])
     await keyed.fails("JOB_CANCELLED", "get_info/job", job_id=job["job_id"], wait_seconds=120)
-    assert gemini.files == {}
+    assert (gemini.files, (await keyed("get_info/events", job_id=job["job_id"]))["notes"]) == ({}, [])
 
 
 async def test_an_upload_that_cannot_be_deleted_is_tried_again_and_then_reported(gemini, keyed, short):

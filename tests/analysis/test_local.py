@@ -77,6 +77,22 @@ async def test_times_map_through_a_clips_start_offset_and_speed(call, project, r
     assert (frames_of(gone, "cut"), "ITEM_NOT_FOUND" in gone["notes"][0]) == ([(184, 184)], True)
 
 
+async def test_events_through_a_clip_say_what_they_cannot_cover(call, project, tmp_path):
+    path = write_video(tmp_path / "録画.mp4", 3, fps=10, size=(64, 36))
+    clip = {"item_id": (await call("add_item/video", path=path, source_start=1, length=30))["item_id"]}
+    job = {"job_id": (await call("analysis", source="file", **clip))["job_id"]}
+    assert (await call("get_info/events", **job))["notes"] == []
+
+    await call("edit_item/property", **clip, prop="Length", value=90)
+    [note] = (await call("get_info/events", **job))["notes"]
+    assert "plays 1-3 s" in note and "only 1-2 s" in note
+    assert (await call("marker_import", **job))["notes"] == [note]
+
+    await call("edit_item/property", **clip, prop="IsLooped", value="true")
+    await call.fails("CLIP_TIMING_UNSUPPORTED", "get_info/events", **job, **clip)
+    assert "CLIP_TIMING_UNSUPPORTED" in (await call("get_info/events", **job))["notes"][0]
+
+
 def clip_with(**fields):
     return Item({"Frame": 10, "Length": 300, "ContentOffset": "00:00:02", "IsLooped": False, **fields})
 

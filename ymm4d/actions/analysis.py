@@ -89,7 +89,7 @@ async def _admit(app: App, request: AnalysisInput, environment: Mapping[str, str
 
 async def _clean_up(app: App, ended: Job, request: AnalysisInput) -> None:
     await asyncio.to_thread(lambda: remove_aside(_preview_path(app, ended.id), ended.id))
-    await delete_uploads(app, await app.jobs.store.step_results(ended.id))
+    await delete_uploads(app, ended)
 
 
 def _needs_editor(request: AnalysisInput) -> bool:
@@ -181,6 +181,7 @@ async def _file_subject(app: App, job: JobContext, request: AnalysisInput, gemin
         base_frame=item.frame if item else request.base_frame,
         item=item.data if item else None,
         item_id=item.id if item else None,
+        file_seconds=float(info.duration) if item else None,
     )
 
 

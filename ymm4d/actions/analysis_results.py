@@ -67,7 +67,7 @@ async def events(app: App, request: EventsInput) -> Json:
         if request.item_id:
             raise
         found, analysis = await analysis_of(app, request.job_id, follow=False)
-        stale = [f"The clip cannot be found now ({error.code}), so frames are where it lay when it was analysed."]
+        stale = [f"The clip cannot be followed now ({error.code}), so frames are where it lay when it was analysed."]
 
     def reply() -> Json:
         overview, paged = analysis.overview(), page("events", analysis.events(request), request)

@@ -16,7 +16,7 @@ from ymm4d.app import App
 from ymm4d.errors import Ymm4dError, invalid_argument
 from ymm4d.export.delivery import exported_from
 from ymm4d.jobs.context import JobContext
-from ymm4d.jobs.job import Job
+from ymm4d.jobs.job import Job, Status
 from ymm4d.markers.subject import Subject
 from ymm4d.markers.writing import write_in_place
 from ymm4d.timeline.items import Json
@@ -39,7 +39,7 @@ async def import_markers(app: App, context: JobContext, request: ImportInput) ->
     have no time, such as a wrong loudness.
     """
     subject = await subject_of_job(app, context, request.project, request.timeline_id)
-    found = await _found(app, subject, request)
+    found, caveats = await _found(app, subject, request)
     # Ids are unique in the whole file, and one thing can be found on two timelines.
     suffix = "" if subject.timeline.owns({}) else f"-{subject.timeline.id[:8]}"
     wanted = {each["markerId"] + suffix: each for each in found if each}
@@ -56,23 +56,26 @@ async def import_markers(app: App, context: JobContext, request: ImportInput) ->
     reply = await write_in_place(context, subject, add_new)
     imported = len(reply["appliedOperationIds"])
     brief = {name: value for name, value in reply.items() if not name.endswith("OperationIds")}
-    return {**brief, "imported": imported, "already_marked": len(wanted) - imported, "unplaced": found.count(None)}
+    counts = {"imported": imported, "already_marked": len(wanted) - imported, "unplaced": found.count(None)}
+    return {**brief, **counts, **caveats}
 
 
-async def _found(app: App, subject: Subject, request: ImportInput) -> Sequence[Json | None]:
+async def _found(app: App, subject: Subject, request: ImportInput) -> tuple[Sequence[Json | None], Json]:
+    """With what an analysis says about its own gaps."""
     fps = subject.timeline.fps
     source = await app.jobs.get(request.job_id) if request.job_id else None
     if source and source.subject and not request.item_id:
         _check_same_timeline(source, subject)
     if source and source.kind == "analysis":
-        events = await _events(app, source, subject, request)
-        return [findings.of_event(event, fps) for event in events]
+        events, notes = await _events(app, source, subject, request)
+        caveats = {"partial": source.status is not Status.COMPLETED, "notes": notes}
+        return [findings.of_event(event, fps) for event in events], caveats
     if request.item_id or request.model_dump(include=set(EventFilter.model_fields), exclude_defaults=True):
         raise invalid_argument("Only an analysis's events can be chosen that way. For QA issues there is errors_only.")
     issues = _issues_of(source) if source else await _validated(app, subject)
     starts = {each: await _file_start(app, subject, source, each) for each in {each.get("source") for each in issues}}
     chosen = (issue for issue in issues if issue["severity"] == "error" or not request.errors_only)
-    return [findings.of_issue(issue, fps, starts[issue.get("source")]) for issue in chosen]
+    return [findings.of_issue(issue, fps, starts[issue.get("source")]) for issue in chosen], {}
 
 
 def _check_same_timeline(source: Job, subject: Subject) -> None:
@@ -85,14 +88,14 @@ def _check_same_timeline(source: Job, subject: Subject) -> None:
         )
 
 
-async def _events(app: App, source: Job, subject: Subject, request: ImportInput) -> Sequence[Json]:
+async def _events(app: App, source: Job, subject: Subject, request: ImportInput) -> tuple[list[Json], list[str]]:
     _, analysis = await analysis_of(app, source.id, request.item_id)
     if analysis.clip and (await app.project()).pin != subject.snapshot.pin:
         raise invalid_argument("Events are placed through a clip of the open timeline only. Open this one first.")
-    events = await asyncio.to_thread(analysis.events, request)
+    events, notes = await asyncio.to_thread(lambda: (analysis.events(request), analysis.notes()))
     # The frames of a file that was analysed on its own may be counted at another rate than this timeline's.
     ratio = subject.timeline.fps / float(analysis.clip[1] if analysis.clip else analysis.subject.fps)
-    return [{**each, **{name: round(each[name] * ratio) for name in ("frame", "end_frame")}} for each in events]
+    return [{**each, **{name: round(each[name] * ratio) for name in ("frame", "end_frame")}} for each in events], notes
 
 
 def _issues_of(source: Job) -> list[Json]:

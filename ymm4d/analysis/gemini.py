@@ -29,7 +29,15 @@ _DELETE_SECONDS = 10
 _PROCESSING_SECONDS = 600
 _MOST_OUTPUT_TOKENS = 32_768
 _TRANSPORT_ERRORS = (aiohttp.ClientError, TimeoutError, errors.UnknownApiResponseError)
-_ORDINARY_ENDS = (None, types.FinishReason.STOP, types.FinishReason.MAX_TOKENS)
+_CUT_OFF = (types.FinishReason.MAX_TOKENS, types.FinishReason.CONTINUATION)
+# After these the text itself shows whether it can be used. Any other end is a refusal.
+_ORDINARY_ENDS = (
+    None,
+    types.FinishReason.FINISH_REASON_UNSPECIFIED,
+    types.FinishReason.STOP,
+    types.FinishReason.MALFORMED_RESPONSE,
+    *_CUT_OFF,
+)
 
 
 class UploadLost(Exception):
@@ -108,7 +116,7 @@ class Gemini:
         usage = response.usage_metadata or types.GenerateContentResponseUsageMetadata()
         return Response(
             text=self._without_key(response.text or ""),
-            truncated=end is types.FinishReason.MAX_TOKENS,
+            truncated=end in _CUT_OFF,
             blocked=blocked.value if blocked else None,
             model_version=response.model_version,
             input_tokens=usage.prompt_token_count or 0,

@@ -3,9 +3,9 @@
 import asyncio
 import io
 import secrets
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from ymm4d.analysis import stored
 from ymm4d.analysis.answers import Answer, prompt, read_answer
@@ -17,6 +17,7 @@ from ymm4d.app import App
 from ymm4d.errors import Interruption, Ymm4dError
 from ymm4d.faults import fault_point
 from ymm4d.jobs.context import JobContext
+from ymm4d.jobs.job import Job
 
 if TYPE_CHECKING:
     from ymm4d.analysis.gemini import Gemini, Response
@@ -32,7 +33,7 @@ _HALVES_OVERLAP = 0.05
 def answer_key(content: str, subject: Subject, span: Span) -> object:
     question = subject.question
     assert question is not None
-    return [content, list(span), subject.sound, question.model_dump(exclude={"chunks"})]
+    return [content, list(span), subject.picture, subject.sound, question.model_dump(exclude={"chunks"})]
 
 
 class Interview:
@@ -73,7 +74,9 @@ class Interview:
         known = await self._job.in_thread(
             stored.recall, self._app.cache, answer_key(self._content, self._subject, span)
         )
-        answer = Answer.model_validate(known) if known else await self._ask(span)
+        answer = Answer.model_validate(known) if known else None
+        if answer is None or (answer.missing and not halvings):  # A span with no answer at all gets another chance.
+            answer = await self._ask(span)
         if answer.missing != _TRUNCATED or not halvings:
             return [answer]
         reach = span.seconds * (0.5 + _HALVES_OVERLAP)
@@ -167,15 +170,17 @@ class Interview:
             return self._gemini
 
 
-async def delete_uploads(app: App, steps: Mapping[str, Any]) -> None:
+async def delete_uploads(app: App, ended: Job) -> None:
     """What a job that failed or was cancelled has left with the service."""
-    key, names = gemini_key(app.client_environment), steps.get(UPLOADS_STEP)
+    key, names = gemini_key(app.client_environment), (await app.jobs.store.step_results(ended.id)).get(UPLOADS_STEP)
     if key and names:
         gemini = await _connect(app, key)
         try:
-            await asyncio.gather(*map(gemini.delete, names))
+            gone = await asyncio.gather(*map(gemini.delete, names))
         finally:
             await gemini.close()
+        left = [name for name, is_gone in zip(names, gone, strict=True) if not is_gone]
+        await app.jobs.store.record_step(ended, UPLOADS_STEP, left, ())
 
 
 async def _connect(app: App, key: str) -> "Gemini":

@@ -14,11 +14,13 @@ from ymm4d.analysis.answers import EventType
 from ymm4d.analysis.events import Event, Findings, Kind, shown_seconds
 from ymm4d.analysis.interview import NO_USAGE, UPLOADS_STEP, USAGE_STEP
 from ymm4d.analysis.placement import AtBaseFrame, Placement, ThroughClip, recording_of
-from ymm4d.analysis.subject import SUBJECT_STEP, Subject
+from ymm4d.analysis.subject import SUBJECT_STEP, Span, Subject
 from ymm4d.app import App
 from ymm4d.errors import Ymm4dError, invalid_argument
 from ymm4d.jobs.job import Job
 from ymm4d.timeline.items import Item, Json
+
+_NEGLIGIBLE_SECONDS = 0.1
 
 
 class EventFilter(BaseModel):
@@ -48,10 +50,19 @@ class Analysis:
         return self.findings.subject
 
     @cached_property
-    def placed(self) -> list[tuple[Event, tuple[int, int]]]:
+    def _through(self) -> ThroughClip | None:
         subject = self.subject
         clip = self.clip or (subject.item and (Item(subject.item, item_id=subject.item_id), int(subject.fps)))
-        placement: Placement = ThroughClip(*clip) if clip else AtBaseFrame(subject.base_frame, subject.fps)
+        return ThroughClip(*clip) if clip else None
+
+    def played(self) -> Span:
+        """The part of the file that has frames. Refuses a clip that cannot be followed."""
+        subject = self.subject
+        return self._through.within(subject.file_seconds or subject.span.end) if self._through else subject.span
+
+    @cached_property
+    def placed(self) -> list[tuple[Event, tuple[int, int]]]:
+        placement: Placement = self._through or AtBaseFrame(self.subject.base_frame, self.subject.fps)
         return [(each, frames) for each in self.findings.events() if (frames := placement.frames(each.start, each.end))]
 
     def events(self, chosen: EventFilter) -> list[Json]:
@@ -95,7 +106,7 @@ class Analysis:
                     if each.missing
                 ],
             }
-        return {**overview, "notes": self._notes()}
+        return {**overview, "notes": self.notes()}
 
     def summary(self) -> str:
         if said := [each.summary for each in self.findings.answers if each.summary]:
@@ -104,8 +115,13 @@ class Analysis:
         found = ", ".join(f"{label}: {count}" for label, count in counts.items()) or "nothing found"
         return f"{self.subject.span.seconds:.1f} s measured locally; {found}."
 
-    def _notes(self) -> list[str]:
-        notes = []
+    def notes(self) -> list[str]:
+        notes, played, analysed = [], self.played(), self.subject.span
+        if max(analysed.start - played.start, played.end - analysed.end) > _NEGLIGIBLE_SECONDS:
+            notes.append(
+                f"The clip plays {played.start:g}-{played.end:g} s of its file, and only {analysed.start:g}-"
+                f"{analysed.end:g} s were analysed. Analyse it again for the events of the rest."
+            )
         if self.findings.damaged:
             notes.append("Some pictures are damaged or missing, so events near them may be wrong.")
         if any(each.missing for each in self.findings.answers):
@@ -137,7 +153,9 @@ async def analysis_of(
     item, path = snapshot.item(wanted), Path(steps[SUBJECT_STEP]["path"])
     if not await asyncio.to_thread(plays, item, path):
         raise invalid_argument(f"Item {wanted} does not play {path}, which {job_id} analysed. Choose one that does.")
-    return job, Analysis(steps, (item, snapshot.video.fps))
+    analysis = Analysis(steps, (item, snapshot.video.fps))
+    await asyncio.to_thread(analysis.played)
+    return job, analysis
 
 
 def plays(item: Item, path: Path) -> bool:

@@ -44,6 +44,7 @@ class Subject(BaseModel, frozen=True):
     base_frame: int
     item: Json | None = None  # The clip that shows it, as it was then.
     item_id: str | None = None
+    file_seconds: float | None = None  # With an item, whose span may end before the file does.
     clip: Json | None = None  # For a preview: the file that was rendered.
 
     def check_unchanged(self) -> None:

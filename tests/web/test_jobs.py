@@ -32,6 +32,19 @@ async def test_a_job_is_followed_across_a_daemon_restart(ui, served, tmp_path):
     assert await page.evaluate("window.neverReloaded")
 
 
+async def test_a_queued_job_says_what_it_is_behind(ui, served, tmp_path):
+    flag = tmp_path / "flag"
+    for _ in range(4):
+        await served("test_wait", until=flag, wait_seconds=0)
+    await expect(ui.page.locator('.job-row[data-status="running"]')).to_have_count(4)
+    job = await served("test_wait", until=tmp_path / "never", wait_seconds=0)
+    row = ui.page.locator(f'.job-row[data-job="{job["job_id"]}"]')
+    assert job["waiting_for"]["kind"] == "test_wait"
+    await expect(row).to_contain_text("Waiting for “test_wait” to finish")
+    flag.touch()
+    await expect(row).to_have_attribute("data-status", "running")
+
+
 async def test_a_link_works_once_and_its_page_survives_a_reload(browser, served):
     link = new_link(served)
     first = await Dashboard.open(browser, link)
@@ -70,6 +83,7 @@ async def test_a_ymm4_crash_is_explained_and_its_lost_edit_recovered(stand_in, u
     page, path = ui.page, tmp_path / "本番.ymmp"
     await served("control/new", path=path, width=320, height=180, editor="ymm4")
     await served("add_item/text", text="未保存", length=30)
+    await ui.until("state.timeline.items.length === 1")  # A new project puts the playhead back to 0.
     await page.get_by_role("button", name="One frame on").click()
     await page.locator('#picture[data-frame="1"]').wait_for()
     stand_in.crash("voice")

@@ -111,6 +111,16 @@ async def test_markers_can_be_made_moved_and_deleted_by_keyboard(ui, served):
     assert list((await settled(ui, served, 10)).values()) == [(3.5, 5.2)]
 
 
+async def test_a_click_survives_a_change_that_arrives_while_the_button_is_down(ui, served):
+    await ui.page.get_by_role("button", name="Zoom in").hover()
+    await ui.page.mouse.down()
+    await apply(served, add("a", 1, markerType="note"))
+    await settled(ui, served, 1)
+    await ui.page.mouse.up()
+    await expect(ui.page.locator("#toolbar .chip")).to_have_text("Notes 1")
+    assert not await ui.read("view.fitted")
+
+
 async def test_text_stays_text_and_a_damaged_file_is_shown(ui, served, tmp_path):
     page, markup = ui.page, "<script>document.title='x'</script><img src=x onerror=alert(1)>"
     await apply(served, add(markup, 1, title=markup, notes=markup))

@@ -50,17 +50,26 @@ def describe_job(app: App, job: Job) -> Json:
         described["next_step"] = "Do not send it again: this job continues once the cause is gone. Poll get_info/job."
     elif not job.finished:
         described["next_step"] = "Poll get_info/job with this job_id and wait_seconds."
-        if ahead := _running_ahead(app, job):
-            described["waiting_for"] = {"job_id": ahead.id, "kind": ahead.kind}
-            described["next_step"] += " It cannot start until the job in waiting_for ends or is cancelled."
+        if ahead := job_ahead(app, job):
+            described["waiting_for"] = {"job_id": ahead.id, "kind": ahead.kind, "status": ahead.status.value}
+            described["next_step"] += " It is queued behind the job in waiting_for."
     return described
 
 
-def _running_ahead(app: App, job: Job) -> Job | None:
-    if job.status is not Status.QUEUED or job.lane is None:
+def job_ahead(app: App, job: Job) -> Job | None:
+    """What keeps a queued job from starting: a running job, or an interrupted one of its own project."""
+    if job.status is not Status.QUEUED:
         return None
-    running = (context.job for context in app.jobs.contexts.values())
-    return next((each for each in running if each.lane == job.lane and each.id != job.id), None)
+    if job.lane is None:
+        running = [context.job for context in app.jobs.contexts.values() if context.job.lane is None]
+        return running[0] if len(running) >= app.config.jobs.max_parallel and not job.urgent else None
+    can_be_held = not job.urgent
+    for other in app.jobs.unfinished.values():
+        can_be_held = can_be_held and other.id != job.id  # Only by an earlier job.
+        holds = can_be_held and other.status is Status.INTERRUPTED and other.scope == job.scope
+        if other.lane == job.lane and (holds or other.status is Status.RUNNING):
+            return other
+    return None
 
 
 def whole_job(app: App, job: Job) -> Json:

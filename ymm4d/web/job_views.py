@@ -1,9 +1,10 @@
 """Jobs as the page shows them."""
 
 import asyncio
+from collections.abc import Iterable
 from pathlib import Path, PureWindowsPath
 
-from ymm4d.actions.job_control import describe_job, timestamp
+from ymm4d.actions.job_control import describe_job, job_ahead, timestamp
 from ymm4d.app import App
 from ymm4d.jobs.job import Job
 from ymm4d.timeline.changes import Change
@@ -27,6 +28,7 @@ MEDIA_TYPES = {
 _MOST_ROWS = 300
 _BATCH = 200
 _SUBJECT_ARGUMENTS = ("path", "output_path", "video_path", "script_path", "text", "idempotency_key", "prop")
+_BOOKKEEPING_STEPS = ("subject", "parts", "usage", "uploads")
 _PLACEMENT = ("Frame", "Layer", "Length")
 
 
@@ -41,7 +43,14 @@ def job_row(app: App, job: Job) -> Json:
     subject = str(arguments.get(name, ""))
     subject = PureWindowsPath(subject.strip('"')).name if name.endswith("path") else subject
     passed = (job.result or {}).get("passed")
-    return {**describe_job(app, job), "subject": subject[:200], "lane": job.lane, "scope": job.scope, "passed": passed}
+    timeline_id = job.subject and job.subject["timeline_id"]
+    return {**describe_job(app, job), "subject": subject[:200], "timeline_id": timeline_id, "passed": passed}
+
+
+def jobs_view(app: App, jobs: Iterable[Job]) -> Json:
+    """With the kind of job that each queued one is behind, which changes while the queued one does not."""
+    behind = {job.id: ahead.kind for job in app.jobs.unfinished.values() if (ahead := job_ahead(app, job))}
+    return {"jobs": [job_row(app, job) for job in jobs if is_listed(job)], "behind": behind}
 
 
 async def newest_jobs(app: App, count: int) -> Json:
@@ -53,7 +62,7 @@ async def newest_jobs(app: App, count: int) -> Json:
         ids += [job.id for job in batch if is_listed(job)]
         offset += _BATCH
     jobs = {job_id: await app.jobs.get(job_id) for job_id in ids[:count]} | app.jobs.unfinished
-    return {"jobs": [job_row(app, job) for job in jobs.values() if is_listed(job)], "more": len(ids) > count}
+    return {**jobs_view(app, jobs.values()), "more": len(ids) > count}
 
 
 def files_of(job: Job) -> list[tuple[Path, str]]:
@@ -67,7 +76,7 @@ def files_of(job: Job) -> list[tuple[Path, str]]:
 
 async def job_details(app: App, access: Access, job_id: str) -> Json:
     job = await app.jobs.get(job_id)
-    steps = await app.jobs.store.step_times(job.id)
+    steps = [each for each in await app.jobs.store.step_times(job.id) if each[0] not in _BOOKKEEPING_STEPS]
     changes = [change for edit in await app.ledger.of_job(job.id) if edit.landed for change in edit.changes]
     result = job.result or {}
     qa = result.get("qa", result)
@@ -91,6 +100,7 @@ async def job_details(app: App, access: Access, job_id: str) -> Json:
             "files": [file_row(number, *each) for number, each in enumerate(files_of(job))],
             "facts": {key: value for key, value in {**qa, **result}.items() if isinstance(value, int | float)},
             "events": _leading(result["events"]) | {"count": result["count"]} if result.get("events") else None,
+            "notes": [*result.get("notes", ()), *filter(None, [result.get("hint")])],
             "not_rendered": [row["what"] for row in result.get("not_rendered", ())],
         }
 

@@ -31,7 +31,7 @@ class Page:
         self._viewer = Viewer(self._app)
         self._changed_jobs: dict[str, Job] = {}
         self._jobs_changed, self._project_changed = asyncio.Event(), asyncio.Event()
-        self._telling = asyncio.Lock()
+        self._telling_jobs, self._telling_project = asyncio.Lock(), asyncio.Lock()
         self._told: dict[str, object] = {}
         self._answering: set[asyncio.Task[None]] = set()
 
@@ -63,12 +63,18 @@ class Page:
             self._project_changed.set()
 
     async def _tell_jobs(self) -> None:
-        jobs, self._changed_jobs = self._changed_jobs, {}
-        await self._send({"event": "jobs", "data": [job_views.job_row(self._app, job) for job in jobs.values()]})
+        async with self._telling_jobs:
+            jobs, self._changed_jobs = self._changed_jobs, {}
+            await self._send({"event": "jobs", "data": job_views.jobs_view(self._app, jobs.values())})
+
+    async def _tell_job_list(self, count: int) -> None:
+        """What changes while the list is read is told after it, so the page never has to ask which is newer."""
+        async with self._telling_jobs:
+            await self._send({"event": "job_list", "data": await job_views.newest_jobs(self._app, count)})
 
     async def _tell_project(self) -> None:
         """Only the parts that differ from what the page has."""
-        async with self._telling:
+        async with self._telling_project:
             project, snapshot = await timeline_views.project_view(self._app)
             parts = {"project": project, "markers": await timeline_views.markers_view(self._app)}
             news = {name: part for name, part in parts.items() if part != self._told.get(name)}
@@ -91,7 +97,8 @@ class Page:
     async def _answer(self, request: Json) -> Json:
         match request:
             case {"ask": "jobs", "count": int(count)}:
-                return await job_views.newest_jobs(self._app, count)
+                await self._tell_job_list(count)
+                return {}
             case {"ask": "job", "job_id": str(job_id)}:
                 return await job_views.job_details(self._app, self._access, job_id)
             case {"ask": "picture", "frame": int(frame)} if 0 <= frame <= MAX_FRAME:

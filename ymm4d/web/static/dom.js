@@ -44,8 +44,25 @@ export function fill(element, ...children) {
   return element;
 }
 
-/** Like `fill`, but keyboard focus stays with the element that has the same `data-key`. */
+const postponed = new Map(); // Element -> its next children.
+let pressed = null;
+
+function release() {
+  pressed = null;
+  // In a later task, which is after the click.
+  setTimeout(() => [...postponed].forEach(([element, children]) => refill(element, children)));
+}
+
+addEventListener("pointerdown", (event) => (pressed = event.button === 0 ? event.target.closest("button") : null));
+for (const type of ["pointerup", "pointercancel"]) addEventListener(type, release);
+
+/**
+ * Like `fill`, but keyboard focus stays with the element that has the same `data-key`. It waits for a button that is
+ * held down, because one that is replaced before its release gets no click.
+ */
 export function refill(element, ...children) {
+  if (element.contains(pressed)) return void postponed.set(element, children);
+  postponed.delete(element);
   const key = element.contains(document.activeElement) && document.activeElement.dataset.key;
   fill(element, ...children);
   if (key) element.querySelector(`[data-key="${CSS.escape(key)}"]`)?.focus({ preventScroll: true });

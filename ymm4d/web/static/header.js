@@ -5,6 +5,8 @@ import { state, update, watch } from "./state.js";
 import { LANGUAGES, t, useLanguage } from "./text.js";
 
 const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
+// Made once, because its picture cannot be fetched again while the daemon is away.
+const brand = h("span.brand", {}, h("img", { src: "logo.svg", alt: "" }), "ymm4d");
 
 export function useTheme() {
   const theme = localStorage.getItem("theme") ?? (systemIsDark.matches ? "dark" : "light");
@@ -35,7 +37,7 @@ function show() {
   document.title = name ? `${name} – ymm4d` : "ymm4d";
   refill(
     byId("header"),
-    h("span.brand", {}, h("img", { src: "logo.svg", alt: "" }), "ymm4d"),
+    brand,
     project && [
       h("h1", { title: project.projectPath }, name, project.timelineName && ` / ${project.timelineName}`),
       project.hasUnsavedChanges && h("span.chip.warning", {}, t("project.unsaved")),

@@ -1,7 +1,7 @@
 import { byId, emptyState } from "./dom.js";
 import { useTheme } from "./header.js";
 import "./jobs/details.js";
-import { loadJobs, noteJobs } from "./jobs/list.js";
+import { loadJobs, noteJobList, noteJobs } from "./jobs/list.js";
 import { ask, connect } from "./link.js";
 import { hasUnsavedEdits } from "./markers/edits.js";
 import { hasDraft } from "./markers/form.js";
@@ -36,7 +36,7 @@ watch(["link", "language"], showAdmission);
 watch(["link"], () => state.link === "live" && loadJobs());
 useLanguage(localStorage.getItem("language"));
 useTheme();
-connect((event, data) => (event === "jobs" ? noteJobs(data) : noteProject(data)));
+connect((event, data) => ({ jobs: noteJobs, job_list: noteJobList, project: noteProject })[event](data));
 
 // The marker file may have been edited by hand meanwhile.
 addEventListener("focus", () => state.link === "live" && ask("refresh"));

@@ -22,7 +22,7 @@ export function toast(text, action) {
     iconButton("close", t("close"), hide),
   ).showPopover();
   clearTimeout(hiding);
-  hiding = setTimeout(hide, TOAST_MILLISECONDS);
+  if (!action) hiding = setTimeout(hide, TOAST_MILLISECONDS); // An offer to undo must not run out.
 }
 
 export function announce(text) {

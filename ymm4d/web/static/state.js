@@ -12,6 +12,7 @@ export const state = {
   selectedMarker: null,
   laneOpen: localStorage.getItem("lane") !== "closed",
   jobs: new Map(),
+  behind: {}, // Job id -> the kind of job that it is queued behind.
   moreJobs: false,
   selectedJob: null,
   view: null, // Zoom and scrolling; see timeline/view.js.

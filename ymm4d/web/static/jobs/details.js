@@ -3,7 +3,7 @@
 import { byId, emptyState, fill, h, refill } from "../dom.js";
 import { ask } from "../link.js";
 import { attempt, recoverButtons } from "../notices.js";
-import { state, watch } from "../state.js";
+import { fps, state, watch } from "../state.js";
 import { adviceFor, t } from "../text.js";
 import { resultSections, stepsSection } from "./results.js";
 import { isUnfinished, jobName, progressText, reasonToWait, statusIcon } from "./wording.js";
@@ -26,6 +26,10 @@ function rebuild(element, inputs, build) {
   if (shown.get(element) !== key) refill(element, build());
   shown.set(element, key);
 }
+
+const isHere = (job) =>
+  !job.timeline_id ||
+  (job.timeline_id === state.project?.timeline_id && job.project_path === state.project.projectPath);
 
 const title = (job) => [
   statusIcon(job),
@@ -77,7 +81,8 @@ function show() {
   if (results.dataset.job !== job?.job_id) {
     for (const element of [results, steps]) rebuild(element, null, () => []);
   }
-  const version = [job?.job_id, job?.updated_at, state.language, state.link, state.project?.projectPath].join();
+  // With the status, because a job can change twice within the millisecond that `updated_at` counts.
+  const version = [job?.job_id, job?.status, job?.updated_at, job && isHere(job), state.language, state.link].join();
   if (job && version !== fetchedFor) fetchDetails();
   fetchedFor = version;
 }
@@ -92,9 +97,8 @@ async function fetchDetails() {
     const job = state.jobs.get(state.selectedJob);
     if (!details.success || details.job_id !== job?.job_id) continue;
     const { steps: done, ...made } = details;
-    const isHere = !job.project_path || job.project_path === state.project?.projectPath;
     results.dataset.job = job.job_id;
-    rebuild(results, [made, isHere], () => resultSections(job, made, isHere));
+    rebuild(results, [made, isHere(job), fps()], () => resultSections(job, made, isHere(job)));
     rebuild(steps, done, () => stepsSection(done));
     if (job.status === "running") await new Promise((resolve) => setTimeout(resolve, REFRESH_MILLISECONDS));
   }

@@ -14,22 +14,17 @@ const footer = h("div.job-footer");
 const drawn = new Map(); // Job id -> {element, job}.
 let wanted = PAGE;
 let following = true; // The newest job is shown until the person picks another.
-let whileLoading = null;
 
-export async function loadJobs() {
-  if (whileLoading) return;
-  whileLoading = new Map();
-  const reply = await ask("jobs", { count: wanted });
-  const loaded = new Map((reply.jobs ?? [...state.jobs.values()]).map((job) => [job.job_id, job]));
-  // What was told meanwhile may be newer, or may be from a daemon that has since been killed.
-  for (const [id, job] of whileLoading) if (!(loaded.get(id)?.updated_at >= job.updated_at)) loaded.set(id, job);
-  whileLoading = null;
-  state.moreJobs = Boolean(reply.more);
-  publish(loaded);
+export const loadJobs = () => ask("jobs", { count: wanted });
+
+export function noteJobList(list) {
+  Object.assign(state, { jobs: new Map(), moreJobs: list.more });
+  noteJobs(list);
 }
 
-export function noteJobs(jobs) {
-  for (const job of jobs) for (const known of [state.jobs, whileLoading]) known?.set(job.job_id, job);
+export function noteJobs({ jobs, behind }) {
+  for (const job of jobs) state.jobs.set(job.job_id, job);
+  state.behind = behind;
   publish(state.jobs);
 }
 

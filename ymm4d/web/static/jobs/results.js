@@ -28,9 +28,10 @@ export function resultSections(job, details, isHere) {
     factList(facts),
     pictures.length > 0 && h("div.pictures", {}, pictures.map(picture)),
     details.not_rendered.length > 0 && h("p.muted", {}, t("notRendered", { what: details.not_rendered.join(", ") })),
+    details.notes.map((note) => h("p.callout", {}, note)),
     marks && h("div", {}, h("button", { onclick: () => markFindings(job) }, icon("flag"), t("results.mark"))),
     issues && (issues.count ? section("issues", issues, (row) => issue(row, isHere)) : h("p", {}, t("results.clean"))),
-    events && section("events", events, (row) => event(row, isHere && job.project_path)),
+    events && section("events", events, (row) => event(row, isHere && job.timeline_id)),
     changes.count > 0 && section("changes", changes, (row) => change(row, isHere)),
   ];
 }

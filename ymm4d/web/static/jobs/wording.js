@@ -27,9 +27,6 @@ export function progressText(job) {
 
 export function reasonToWait(job) {
   if (job.status === "interrupted") return adviceFor(job) ?? t("job.interrupted");
-  const others = [...state.jobs.values()].filter((other) => other.job_id !== job.job_id && other.lane === job.lane);
-  const ahead =
-    others.find((other) => job.lane && other.status === "interrupted" && other.scope === job.scope) ??
-    others.find((other) => other.status === "running");
-  return ahead ? t("job.behind", { name: jobName(ahead) }) : t("job.starting");
+  const kind = state.behind[job.job_id];
+  return kind ? t("job.behind", { name: jobName({ kind }) }) : t("job.starting");
 }

@@ -227,10 +227,13 @@ async def test_a_voice_keeps_its_own_style_when_a_plan_rewords_it(call, tmp_path
         "StyleID": 22,
     }
     line = {"CharacterName": "ゆっくり霊夢", "Serif": "やあ", "Hatsuon": "やあ", "VoiceLength": "00:00:02"}
-    await open_items(call, tmp_path, item("VoiceItem", 0, 70, **line, VoiceParameter=whispering))
+    path = write_items(tmp_path / "a.ymmp", [item("VoiceItem", 0, 70, **line, VoiceParameter=whispering)])
+    character = {"Name": "ゆっくり霊夢", "VoiceParameter": {**whispering, "StyleID": 3}}
+    path.write_text(json.dumps({**json.loads(path.read_bytes()), "Characters": [character]}), encoding="utf-8")
+    await call("control/open", path=path)
     await call("adopt_plan", idempotency_key="k")
     await call("apply_edit", idempotency_key="k", patch={"set": {"line1": {"text": "こんばんは"}}})
-    [saved] = await saved_items(call, tmp_path / "a.ymmp")
+    [saved] = await saved_items(call, path)
     assert (saved["Serif"], saved["VoiceParameter"]) == ("こんばんは", whispering)
 
 

@@ -16,9 +16,10 @@ import orjson
 from ymm4d.editors.file.cast import known_characters, notation_of, read_cast, speed_of
 from ymm4d.editors.file.effects import EffectCatalogue
 from ymm4d.editors.file.new_items import empty_project, new_item, voiced
-from ymm4d.editors.file.project import EDITOR_NAME, Project
+from ymm4d.editors.file.project import Project
 from ymm4d.editors.file.reading import estimate_seconds
 from ymm4d.editors.file.speech import Line, Speech
+from ymm4d.editors.file.state import EDITOR_NAME
 from ymm4d.editors.port import (
     Capabilities,
     Character,

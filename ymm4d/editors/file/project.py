@@ -5,65 +5,32 @@ Every change is a record that is logged and then applied, and a restart applies 
 
 import errno
 import hashlib
-import itertools
 import os
 import secrets
 import shutil
-from collections import deque
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from ymm4d.editors.file.document import Document, as_utf8, read_project
 from ymm4d.editors.file.edit_log import EditLog
 from ymm4d.editors.file.generation import Generation
 from ymm4d.editors.file.live_timeline import LiveTimeline
+from ymm4d.editors.file.state import State
 from ymm4d.editors.file.voice_store import VoiceStore, is_reference
-from ymm4d.editors.port import CommitRefused, ProjectState, TimelineInfo
+from ymm4d.editors.port import CommitRefused
 from ymm4d.errors import Ymm4dError
 from ymm4d.faults import fault_point
 from ymm4d.files import file_stamp, write_atomically, written_aside
 from ymm4d.storage.cache import Cache
 from ymm4d.timeline.changes import Change, ChangeSet
 from ymm4d.timeline.items import Item, Json
-from ymm4d.timeline.snapshot import Pin, Snapshot
-
-EDITOR_NAME = "file"
-UNDO_STEPS = 1000
+from ymm4d.timeline.snapshot import Snapshot
 
 _ORIGINAL, _LOG = "original.json", "edits.log"
-_SETTINGS = ("VideoInfo", "LayerSettings", "LayerVisibilities")
-
-
-@dataclass(frozen=True)
-class View:
-    """One state of the project. Readers take the latest, and so never wait for a writer."""
-
-    state: ProjectState
-    snapshots: Mapping[str, Snapshot]
-    characters: Sequence[Json]
-
-
-@dataclass(frozen=True)
-class _Step:
-    """What undo or redo does."""
-
-    timeline: LiveTimeline
-    items: Mapping[str, Item | None]
-    length: int
-
-    def take(self) -> "_Step":
-        """Returns the step back."""
-        back = _Step(self.timeline, self.timeline.swap(self.items), self.timeline.length)
-        self.timeline.length = self.length
-        return back
 
 
 class Project:
     """All methods block, and one runs at a time. `view` may be read from any thread."""
-
-    _counter: int
-    _digest_on_disk: str  # Of the file at `_path` when we last read or wrote it.
 
     def __init__(self, folder: Path, log: EditLog, opened: Json, document: Document, cache: Cache) -> None:
         self.document = document
@@ -71,17 +38,9 @@ class Project:
         self.voices = VoiceStore(folder / _ORIGINAL, document.voice_spans, cache)
         self._log = log
         self._encoding: str = opened["encoding"]
-        self._handles = (f"{opened['epoch'][:8]}-{number}" for number in itertools.count())
-        self._timelines = {stored.id: LiveTimeline(stored, self._handles) for stored in document.timelines}
-        self._selected = document.timelines[document.selected_index].id
-        self._adopted: dict[str, Json] = {}  # Characters from the cast that edits brought in.
-        self._undo: deque[_Step] = deque(maxlen=UNDO_STEPS)
-        self._redo: deque[_Step] = deque()
-        self._saving: Json | None = None
-        self._digest_written: str | None = None  # By the last save, which may have failed after its rename.
         self._stamp_checked: list[int] | None = None  # Spares the next edit from hashing the whole file.
-        self._begin_epoch(opened)
-        self.view = self._view()
+        self._state = State(document, opened)
+        self.view = self._state.view()
 
     @classmethod
     def open(cls, path: Path, folder: Path, cache: Cache, invented_ids: frozenset[str]) -> "Project":
@@ -107,23 +66,24 @@ class Project:
             raise ValueError(f"{log.path} is damaged")
         document = Document((folder / _ORIGINAL).read_bytes(), folder / _ORIGINAL, invented_ids)
         project = cls(folder, log, opened, document, cache)
+        state = project._state
         for record in records:
-            project._apply(record)
+            state.apply(record)
         if log.damaged:
             # Receipts are gone with the records. A new epoch makes the daemon check what is really there.
             shutil.copyfile(log.path, log.path.with_suffix(".damaged"))
-            project._record({"do": "lose", **_epoch_at(project._path, project._digest_on_disk)})
-        elif (saving := project._saving) and _file_digest(Path(saving["path"])) == saving["digest"]:
+            project._record({"do": "lose", **_epoch_at(state.path, state.digest_on_disk)})
+        elif (saving := state.saving) and _file_digest(Path(saving["path"])) == saving["digest"]:
             project._record({"do": "saved"})
-        project.view = project._view()
+        project.view = state.view()
         return project
 
     def commit(
         self, commit_id: str, base: Snapshot, changes: ChangeSet, cast: Mapping[str, Json]
     ) -> Sequence[Item | None]:
-        if (landed := self._receipts.get(commit_id)) is not None:
-            return [self._timelines[landed[0]].items.get(handle) for handle in landed[1]]
-        if commit_id in self._receipts:
+        if (landed := self._state.receipts.get(commit_id)) is not None:
+            return [self._state.timelines[landed[0]].items.get(handle) for handle in landed[1]]
+        if commit_id in self._state.receipts:
             raise CommitRefused("this attempt was called off")
         timeline = self._timeline_of(base)
         self.refuse_if_outdated()
@@ -157,9 +117,9 @@ class Project:
         return entry
 
     def settle(self, commit_id: str) -> bool:
-        if commit_id not in self._receipts:
+        if commit_id not in self._state.receipts:
             self._record({"do": "void", "id": commit_id})
-        return self._receipts[commit_id] is not None
+        return self._state.receipts[commit_id] is not None
 
     def set_length(self, base: Snapshot, frames: int) -> int:
         timeline = self._timeline_of(base)
@@ -172,7 +132,7 @@ class Project:
         self._record({"do": "select", "timeline": timeline_id})
 
     def retrace(self, direction: str) -> None:
-        if not (self._undo if direction == "undo" else self._redo):
+        if not (self._state.undo if direction == "undo" else self._state.redo):
             raise Ymm4dError("COMMAND_UNAVAILABLE", f"There is nothing to {direction}. Make an edit first.")
         self._record({"do": direction})
 
@@ -185,7 +145,7 @@ class Project:
             digest, stamp = self._write(aside), file_stamp(aside)
             if target.exists():
                 shutil.copymode(target, aside)
-            if target == self._path.resolve() and self._changed_on_disk():
+            if target == self._state.path.resolve() and self._changed_on_disk():
                 raise Ymm4dError(
                     "FILE_CHANGED_ON_DISK",
                     f"{path} was changed by another program since it was opened, so nothing was saved. Keep both "
@@ -200,29 +160,29 @@ class Project:
 
     def refuse_if_outdated(self) -> None:
         """With no unsaved edits, the file is the project, and someone may have gone on with it in YMM4."""
-        if self.view.state.unsaved or (stamp := file_stamp(self._path)) == self._stamp_checked:
+        if self.view.state.unsaved or (stamp := file_stamp(self._state.path)) == self._stamp_checked:
             return
         if self._changed_on_disk():
             raise Ymm4dError(
                 "FILE_CHANGED_ON_DISK",
-                f"{self._path} was changed by another program since it was opened, so nothing was done. Read it "
+                f"{self._state.path} was changed by another program since it was opened, so nothing was done. Read it "
                 "again with control/open; no edit made here is unsaved.",
             )
         self._stamp_checked = stamp
 
     def _changed_on_disk(self) -> bool:
-        return _file_digest(self._path) not in (None, self._digest_on_disk, self._digest_written)
+        return _file_digest(self._state.path) not in (None, self._state.digest_on_disk, self._state.digest_written)
 
     def _write(self, path: Path) -> str:
         fields: Json = {}
-        if (index := list(self._timelines).index(self._selected)) != self.document.selected_index:
+        if (index := list(self._state.timelines).index(self._state.selected)) != self.document.selected_index:
             fields["SelectedTimelineIndex"] = index
-        speakers = {item.character for timeline in self._timelines.values() for item in timeline.items.values()}
-        if adopted := [data for name, data in self._adopted.items() if name in speakers]:
+        speakers = {item.character for timeline in self._state.timelines.values() for item in timeline.items.values()}
+        if adopted := [data for name, data in self._state.adopted.items() if name in speakers]:
             fields["Characters"] = [*self.document.characters, *adopted]
         digest = hashlib.sha256()
         with path.open("wb") as file:
-            for text in self.document.write(fields, [timeline.edited() for timeline in self._timelines.values()]):
+            for text in self.document.write(fields, [timeline.edited() for timeline in self._state.timelines.values()]):
                 content = self.voices.put_back(text.encode("utf-8"))
                 if self._encoding != "utf-8":
                     content = content.decode("utf-8").encode(self._encoding)
@@ -231,97 +191,23 @@ class Project:
         return digest.hexdigest()
 
     def _require_epoch(self, epoch: str) -> None:
-        if epoch != self._epoch:
+        if epoch != self._state.epoch:
             raise Ymm4dError(
                 "PROJECT_CHANGED", "Another project was opened meanwhile, so nothing was done. Check get_info/project."
             )
 
     def _timeline_of(self, base: Snapshot) -> LiveTimeline:
-        if base.epoch != self._epoch:
+        if base.epoch != self._state.epoch:
             raise CommitRefused("the project was opened again")
-        if base.pin.timeline_id != self._selected:
+        if base.pin.timeline_id != self._state.selected:
             raise CommitRefused("another timeline was selected")
-        return self._timelines[self._selected]
+        return self._state.timelines[self._state.selected]
 
     def _record(self, record: Json) -> None:
         self._log.append(record)
         fault_point(f"file.{record['do']}.logged")
-        self._apply(record)
-        self.view = self._view()
-
-    def _apply(self, record: Json) -> None:
-        saving, self._saving = self._saving, None
-        timeline = self._timelines[self._selected]
-        match record["do"]:
-            case "commit":
-                self._apply_commit(timeline, record)
-            case "void":
-                self._receipts[record["id"]] = None
-            case "length":
-                self._take(_Step(timeline, {}, record["frames"]))
-            case "undo" | "redo" as direction:
-                source, target = (self._undo, self._redo) if direction == "undo" else (self._redo, self._undo)
-                target.append(source.pop().take())
-                self._counter += 1
-            case "select":
-                self._selected = record["timeline"]
-            case "saving":
-                self._saving, self._digest_written = record, record["digest"]
-            case "saved" if saving:
-                if Path(saving["path"]) != self._path:
-                    self._begin_epoch(saving)
-                self._digest_on_disk, self._saved_counter = saving["digest"], self._counter
-            case "lose":
-                self._begin_epoch(record)
-                self._counter += 1
-
-    def _apply_commit(self, timeline: LiveTimeline, record: Json) -> None:
-        items: dict[str, Item | None] = {}
-        for entry in record["changes"]:
-            handle = entry.get("handle") or next(self._handles)
-            old = timeline.items[handle].data if handle in timeline.items else {}
-            kept = {key: value for key, value in old.items() if key not in entry.get("unset", ())}
-            items[handle] = Item(kept | entry["set"], handle) if "set" in entry else None
-        self._receipts[record["id"]] = (self._selected, list(items))
-        self._adopted.update(record["characters"])
-        if items:
-            former_end = timeline.end
-            self._take(_Step(timeline, items, timeline.length))
-            if timeline.end != former_end:
-                # The Length follows the items, but room that someone left after them stays.
-                timeline.length = max(timeline.end, timeline.length if timeline.length > former_end else 0)
-
-    def _take(self, step: _Step) -> None:
-        self._undo.append(step.take())
-        self._redo.clear()
-        self._counter += 1
-
-    def _begin_epoch(self, record: Json) -> None:
-        self._epoch: str = record["epoch"]
-        self._path = Path(record["path"])
-        self._digest_on_disk = record["digest"]
-        self._counter = self._saved_counter = 0
-        # The timeline and handles of each commit that landed, and None for each that never will.
-        self._receipts: dict[str, tuple[str, list[str]] | None] = {}
-
-    def _view(self) -> View:
-        snapshots = {
-            timeline_id: Snapshot(
-                Pin(EDITOR_NAME, str(self._path), timeline_id),
-                self._epoch,
-                self._counter,
-                timeline.stored.video,
-                list(timeline.items.values()),
-                timeline.length,
-                {key: timeline.stored.fields[key] for key in _SETTINGS if key in timeline.stored.fields},
-            )
-            for timeline_id, timeline in self._timelines.items()
-        }
-        shown = snapshots[self._selected]
-        names = [TimelineInfo(stored.id, stored.fields.get("Name") or "") for stored in self.document.timelines]
-        unsaved = self._counter != self._saved_counter
-        state = ProjectState(shown.pin, self._epoch, self._counter, self._saved_counter, unsaved, shown.video, names)
-        return View(state, snapshots, [*self.document.characters, *self._adopted.values()])
+        self._state.apply(record)
+        self.view = self._state.view()
 
 
 def _epoch_at(path: Path, digest: str) -> Json:

@@ -14,9 +14,9 @@ from pydantic import Field
 
 from ymm4d.actions.catalogue import Action, address, find
 from ymm4d.actions.execution import ActionExecutor, parse_request, run_in_session
-from ymm4d.actions.help import fit
 from ymm4d.actions.inputs import Input, decode_arguments, parse
 from ymm4d.actions.job_control import describe_job, needs_attention, whole_job
+from ymm4d.actions.long_replies import fit
 from ymm4d.actions.replies import MAX_REPLY_CHARACTERS
 from ymm4d.actions.submission import Submitter
 from ymm4d.app import App, caller_environment

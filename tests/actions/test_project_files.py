@@ -1,10 +1,12 @@
 import asyncio
 import json
 import sys
+from pathlib import Path
 
 import pytest
 
 from tests.support.plans import line, placed, plan
+from ymm4d.backups import saves_folder
 from ymm4d.errors import Interruption
 from ymm4d.files import sidecar_path
 
@@ -27,7 +29,8 @@ async def test_save_backs_up_the_file_that_it_replaces(call, project_in_each_edi
 
     assert saved["isSaved"]
     assert saved_texts(project) == ["𠮷野家～🎉"]
-    assert type(project)(saved["backup_path"]).read_bytes() == empty
+    assert Path(saved["backup_path"]).read_bytes() == empty
+    assert Path(saved["backup_path"]).parent == saves_folder(call.service.app.home, project)
 
 
 async def test_a_failed_backup_blocks_the_save(call, project, home):
@@ -60,7 +63,7 @@ async def test_new_and_save_as_overwrite_nothing_unasked(call, project, tmp_path
     assert other.read_bytes() == b"someone's work"
 
     saved = await call("control/save_as", path=other, overwrite=True)
-    assert type(other)(saved["backup_path"]).read_bytes() == b"someone's work"
+    assert Path(saved["backup_path"]).read_bytes() == b"someone's work"
 
 
 async def test_jobs_markers_and_history_follow_save_as(call, project_in_each_editor, tmp_path):

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from tests.support.calls import as_tool_call
 from ymm4d.actions.catalogue import GENERATED
-from ymm4d.actions.help import fit
+from ymm4d.actions.long_replies import fit
 from ymm4d.actions.replies import MAX_REPLY_CHARACTERS, characters, shorten
 from ymm4d.actions.schemas import generated_files
 from ymm4d.service import Call

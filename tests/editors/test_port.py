@@ -9,11 +9,22 @@ from contextlib import closing
 import numpy as np
 import pytest
 
-from tests.support.editors import REIMU, SMALL, add, add_voice, commit, editor_context, make, make_voice, placed
+from tests.support.editors import (
+    REIMU,
+    SMALL,
+    add,
+    add_voice,
+    commit,
+    editor_context,
+    inverse,
+    make,
+    make_voice,
+    placed,
+)
 from tests.support.media import write_picture, write_tone, write_video
 from ymm4d.editors.port import CommitRefused, VoiceSpec
 from ymm4d.errors import Ymm4dError
-from ymm4d.timeline.changes import Change, fields_not_held, inverse, update
+from ymm4d.timeline.changes import Change, fields_not_held, update
 from ymm4d.timeline.items import VOICE_FIELDS
 from ymm4d.timeline.times import parse_timespan
 

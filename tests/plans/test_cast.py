@@ -4,7 +4,8 @@ from hypothesis import strategies as st
 
 from ymm4d.actions.speakers import voice_spec
 from ymm4d.errors import Ymm4dError
-from ymm4d.timeline.cast import Cast, wrapped
+from ymm4d.timeline.cast import Cast
+from ymm4d.timeline.wrapping import wrapped
 
 CAST = Cast(
     {name: {} for name in ("ゆっくり霊夢", "ゆっくり魔理沙", "霊夢", "Alice")},

@@ -19,6 +19,10 @@ def editor_context(root, *, config=None, environment=None, on_change=lambda: Non
     return EditorContext(home, config or Config(), Cache(home.cache, 10**9), environment or {}, on_change, **hooks)
 
 
+def inverse(changes):
+    return [Change(change.after, change.before) for change in changes]
+
+
 async def commit(editor, *changes):
     return await editor.commit(secrets.token_hex(8), await editor.snapshot(), changes)
 

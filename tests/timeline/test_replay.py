@@ -2,8 +2,9 @@ import random
 
 import pytest
 
+from tests.support.editors import inverse
 from ymm4d.errors import Ymm4dError
-from ymm4d.timeline.changes import Change, applied, check, compose, inverse, update
+from ymm4d.timeline.changes import Change, applied, check, compose, update
 from ymm4d.timeline.items import Item, make_tag
 from ymm4d.timeline.replay import replay
 from ymm4d.timeline.snapshot import Pin, Snapshot, VideoInfo

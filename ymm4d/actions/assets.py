@@ -14,11 +14,11 @@ from pydantic import Field
 from ymm4d.actions.catalogue import read
 from ymm4d.actions.inputs import AbsolutePath, Input
 from ymm4d.actions.job_control import timestamp
-from ymm4d.actions.media_files import files_in_use
 from ymm4d.app import App
 from ymm4d.errors import Ymm4dError
 from ymm4d.timeline.items import Json
 from ymm4d.timeline.snapshot import Snapshot
+from ymm4d.timeline.sources import files_in_use
 
 _EXTENSIONS = frozenset(
     {".mp4", ".mov", ".mkv", ".webm", ".avi", ".wav", ".mp3", ".flac", ".ogg", ".m4a"}

@@ -8,23 +8,19 @@ from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 import orjson
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, Field, ValidationError
 from pydantic_core import ErrorDetails
 
 from ymm4d.errors import Ymm4dError, invalid_argument
 from ymm4d.spelling import nearest
+from ymm4d.timeline.strict import Strict
 from ymm4d.timeline.times import MAX_FRAME
 
 _PROBLEMS_SHOWN = 5
 
 
-class Input(BaseModel):
-    """Arguments are validated as JSON: booleans and fractions are not integers, and unknown names are refused.
-
-    A validator may raise ValueError for INVALID_ARGUMENT, or a Ymm4dError for another code.
-    """
-
-    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False, defer_build=True)
+class Input(Strict):
+    """A validator may raise ValueError for INVALID_ARGUMENT, or a Ymm4dError for another code."""
 
 
 def absolute_path(path: Path | str) -> Path:

@@ -7,8 +7,8 @@ from typing import Any, Self
 from pydantic import Field, model_validator
 
 from ymm4d.actions.catalogue import edit
-from ymm4d.actions.media_files import playable_seconds, recording_of
-from ymm4d.actions.targets import EditTarget, Layers, at_revision, character_of
+from ymm4d.actions.media_files import playable_seconds
+from ymm4d.actions.targets import EditTarget, RippleLayers, at_revision, character_of
 from ymm4d.actions.vocabulary import require_loadable
 from ymm4d.actions.voicing import recast, revoiced, sounding_frames, spoken_seconds
 from ymm4d.errors import invalid_argument
@@ -21,6 +21,7 @@ from ymm4d.timeline.keyframes import resized
 from ymm4d.timeline.places import locate, name_of, value_in
 from ymm4d.timeline.properties import shown_value, with_properties
 from ymm4d.timeline.snapshot import Snapshot
+from ymm4d.timeline.sources import custom_voice_file
 
 _CHARACTER, _SERIF, _HATSUON, _LENGTH = ("CharacterName",), ("Serif",), ("Hatsuon",), ("Length",)
 
@@ -32,7 +33,7 @@ class PropertyInput(EditTarget):
         default=None, min_length=1, max_length=50, description="Several at once, instead of prop and value."
     )
     ripple: bool = Field(default=False, description="Items that start after this one move as its length changes.")
-    ripple_layers: Layers | None = Field(default=None, description="The layers that ripple. Default: all.")
+    ripple_layers: RippleLayers = None
 
     @model_validator(mode="after")
     def _has_one_form(self) -> Self:
@@ -93,7 +94,7 @@ async def _with_all_that_follows(
 
 
 def _needs_new_sound(before: Item, after: Item, given: dict[Place, Any]) -> bool:
-    if recording_of(after) and recording_of(after) == recording_of(before):
+    if custom_voice_file(after) and custom_voice_file(after) == custom_voice_file(before):
         return False  # A custom voice plays a file, whatever its subtitle says.
     changed = any(before.data.get(key) != after.data.get(key) for key in ("Serif", "Hatsuon", "CharacterName"))
     tuned = before.data.get("VoiceParameter") != after.data.get("VoiceParameter")

@@ -14,7 +14,7 @@ from ymm4d.actions.validation import CriteriaInput, timeline_issues
 from ymm4d.analysis.results import EventFilter, analysis_of
 from ymm4d.app import App
 from ymm4d.errors import Ymm4dError, invalid_argument
-from ymm4d.export.delivery import exported_from
+from ymm4d.export.origins import exported_from
 from ymm4d.jobs.context import JobContext
 from ymm4d.jobs.job import Job, Status
 from ymm4d.markers.subject import Subject

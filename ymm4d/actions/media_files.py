@@ -2,10 +2,8 @@
 
 import asyncio
 import stat
-from collections.abc import Iterator
 from fractions import Fraction
 from pathlib import Path
-from typing import Any
 
 from ymm4d.actions.catalogue import read
 from ymm4d.actions.inputs import AbsolutePath, Input, PagedInput
@@ -13,10 +11,9 @@ from ymm4d.actions.job_control import timestamp
 from ymm4d.actions.replies import page
 from ymm4d.app import App
 from ymm4d.errors import Ymm4dError
-from ymm4d.timeline.animation import is_animation
-from ymm4d.timeline.items import Item, Json
+from ymm4d.timeline.items import Json
 from ymm4d.timeline.snapshot import Snapshot
-from ymm4d.timeline.values import holds_path, is_absolute
+from ymm4d.timeline.sources import files_in_use
 
 _READ_ONLY_BY_YMM4 = (".psd", ".psb", ".svg", ".heic", ".heif", ".jxr", ".ico")
 
@@ -80,31 +77,6 @@ def _describe_file(path: Path, fps: int | None) -> Json:
         "sample_rate": audio and audio.sample_rate,
         "channels": audio and audio.channels,
     }
-
-
-def recording_of(voice: Item) -> str | None:
-    """A custom voice holds its file's path where others hold their reading."""
-    reading = voice.data.get("Hatsuon") or ""
-    return reading if Path(reading).suffix and is_absolute(reading) else None
-
-
-def files_in_use(snapshot: Snapshot) -> dict[str, list[str]]:
-    """The ids of the items that name each path, in their 立ち絵 parts and effects too."""
-    users: dict[str, list[str]] = {}
-    for item in snapshot.in_order:
-        own = [recording] if (recording := recording_of(item)) else []
-        for path in dict.fromkeys([*_paths_in(item.data), *own]):
-            users.setdefault(path, []).append(item.id)
-    return users
-
-
-def _paths_in(owner: Any) -> Iterator[str]:
-    for key, value in owner.items() if isinstance(owner, dict) else enumerate(owner):
-        if isinstance(value, str):
-            if ("/" in value or "\\" in value or key == "FilePath") and value and holds_path(str(key), value):
-                yield value
-        elif isinstance(value, list | dict) and not is_animation(value) and key not in ("Pronounce", "LipSyncFrames"):
-            yield from _paths_in(value)
 
 
 @read("get_info/missing_assets")

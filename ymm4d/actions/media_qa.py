@@ -11,6 +11,7 @@ from ymm4d.actions.inputs import AbsolutePath, Frame, Input, Length
 from ymm4d.actions.validation import SceneRanges
 from ymm4d.app import App
 from ymm4d.errors import Interruption, Ymm4dError
+from ymm4d.export.stage import opened_renderer
 from ymm4d.jobs.context import JobContext
 from ymm4d.media.measure import Progress
 from ymm4d.media.probe import file_identity
@@ -85,8 +86,7 @@ def progress_of(context: JobContext, phase: str, start: float = 0, share: float 
 async def sample_pictures(
     session: Session, snapshot: Snapshot, request: VisualQaInput, on_progress: Progress
 ) -> tuple[Json, list[Json]]:
-    renderer = await session.editor.open_renderer(snapshot)
-    try:
+    async with opened_renderer(session, snapshot) as renderer:
         return await session.job.in_thread(
             check_pictures,
             renderer,
@@ -96,8 +96,6 @@ async def sample_pictures(
             min_static_frames=request.min_static_frames,
             black_as_error=request.black_as_error,
         )
-    finally:
-        await asyncio.to_thread(renderer.close)
 
 
 async def confirm_unchanged(session: Session, snapshot: Snapshot) -> None:

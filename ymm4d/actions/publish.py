@@ -10,8 +10,8 @@ from ymm4d.actions.catalogue import project_job
 from ymm4d.actions.inputs import AbsolutePath, Frame, Input, Length
 from ymm4d.errors import Ymm4dError
 from ymm4d.export import stills, upload_texts
-from ymm4d.export.delivery import exported_from, speech_hash
 from ymm4d.export.formats import Format
+from ymm4d.export.origins import exported_from, speech_hash
 from ymm4d.export.sources import check_not_a_source
 from ymm4d.export.stage import Stage, frames_of, on_stage
 from ymm4d.export.upload_texts import Chapter

@@ -19,7 +19,7 @@ from ymm4d.actions.media_qa import (
 )
 from ymm4d.actions.validation import CriteriaInput, SceneRanges, as_scenes, qa_result, timeline_issues
 from ymm4d.errors import Interruption, Ymm4dError, explain
-from ymm4d.export.delivery import check_not_outdated
+from ymm4d.export.origins import check_not_outdated
 from ymm4d.media.measure import Progress
 from ymm4d.projects.session import Session
 from ymm4d.qa.files import check_audio, check_export

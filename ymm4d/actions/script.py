@@ -14,13 +14,15 @@ from ymm4d.editors.port import ItemSpec
 from ymm4d.errors import Ymm4dError
 from ymm4d.projects.session import Proposal, Session
 from ymm4d.projects.voices import estimated_frames
-from ymm4d.scripts.script import MAX_LINES, MAX_TEXT
-from ymm4d.timeline.cast import Cast, subtitle_columns, wrapped
+from ymm4d.scripts.script import MAX_LINES
+from ymm4d.timeline.cast import Cast
 from ymm4d.timeline.changes import Change
 from ymm4d.timeline.items import Item, Json
 from ymm4d.timeline.script_layout import Cue, lay_out_script
 from ymm4d.timeline.settings import ItemSettings, with_settings
 from ymm4d.timeline.snapshot import Snapshot, VideoInfo
+from ymm4d.timeline.values import MAX_TEXT
+from ymm4d.timeline.wrapping import subtitle_columns, wrapped
 
 Name = Annotated[str, Field(min_length=1, max_length=200)]
 Serif = Annotated[str, Field(max_length=MAX_TEXT, pattern=r"\S")]

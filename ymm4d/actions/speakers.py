@@ -6,7 +6,8 @@ from ymm4d.config import Config
 from ymm4d.editors.port import Editor, MadeVoice, VoiceSpec
 from ymm4d.errors import Interruption, Ymm4dError
 from ymm4d.projects.session import Session
-from ymm4d.timeline.cast import Cast, subtitle_columns, wrapped
+from ymm4d.timeline.cast import Cast
+from ymm4d.timeline.wrapping import subtitle_columns, wrapped
 
 
 async def read_cast(editor: Editor, config: Config) -> Cast:

@@ -8,13 +8,14 @@ from pydantic import Field, model_validator
 from ymm4d.actions.inputs import EditInput, Frame, Input, Layer
 from ymm4d.errors import Ymm4dError
 from ymm4d.projects.session import Session
-from ymm4d.timeline.arranging import require_unlocked
+from ymm4d.timeline.arranging import on_layers, require_unlocked
 from ymm4d.timeline.items import Item, Json
 from ymm4d.timeline.snapshot import Snapshot
 
 ItemId = Annotated[str, Field(min_length=1, max_length=200)]
 ItemIds = Annotated[list[ItemId], Field(min_length=1, max_length=10_000)]
 Layers = Annotated[list[Layer], Field(max_length=1000)]
+RippleLayers = Annotated[Layers | None, Field(description="The layers that ripple. Default: all.")]
 Revision = Annotated[str, Field(max_length=200, description="Refuse if the item has changed since it was read.")]
 
 
@@ -56,6 +57,15 @@ class EditTarget(Target, EditInput):
 
     def editable(self, snapshot: Snapshot) -> Item:
         return require_unlocked(at_revision(self.find(snapshot), self.expected_revision))
+
+
+class LayersInput(EditInput):
+    layers: Layers | None = Field(default=None, description="Default: all.")
+    expected_snapshot_hash: str | None = Field(default=None, description="Refuse if the timeline has changed.")
+
+    def chosen(self, snapshot: Snapshot) -> list[Item]:
+        require_hash(snapshot, self.expected_snapshot_hash)
+        return on_layers(snapshot.items, self.layers)
 
 
 def item_at(snapshot: Snapshot, frame: int | None, layer: int | None) -> Item | None:

@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 
 from ymm4d.actions.catalogue import job
 from ymm4d.actions.inputs import Input, ProjectPath
-from ymm4d.actions.project_files import OpenInput, open_project
+from ymm4d.actions.opening import OpenInput, open_project
 from ymm4d.actions.status import describe_project
 from ymm4d.app import App
 from ymm4d.config import EditorName

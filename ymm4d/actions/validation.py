@@ -10,7 +10,6 @@ from pydantic import AfterValidator, Field, model_validator
 
 from ymm4d.actions.catalogue import read
 from ymm4d.actions.inputs import Frame, Input, Layer, Length, PagedInput
-from ymm4d.actions.media_files import files_in_use
 from ymm4d.actions.replies import PAGE_CHARACTERS, page
 from ymm4d.app import App
 from ymm4d.editors.port import Character
@@ -20,6 +19,7 @@ from ymm4d.timeline.issues import verdict
 from ymm4d.timeline.items import Json, digest
 from ymm4d.timeline.scenes import Scene, scene_coverage
 from ymm4d.timeline.snapshot import Snapshot
+from ymm4d.timeline.sources import files_in_use
 from ymm4d.timeline.validation.subject import Subject
 from ymm4d.timeline.validation.validate import Criteria, validate
 

@@ -1,7 +1,6 @@
 """The last step of every export: a file that was written aside is verified, then takes its name."""
 
 import asyncio
-import os
 import shutil
 from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
@@ -10,19 +9,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ymm4d.errors import Ymm4dError
+from ymm4d.export.origins import origin_write
 from ymm4d.export.parts import verify_failed
-from ymm4d.export.stage import Stage, characters_of, fingerprints_of
+from ymm4d.export.stage import Stage
 from ymm4d.faults import fault_point
 from ymm4d.files import aside_path, check_destination, file_stamp, written_aside
 from ymm4d.media.measure import Measurements, remember
 from ymm4d.media.probe import probe
 from ymm4d.projects.session import Session
-from ymm4d.storage.documents import Documents, document_write
-from ymm4d.timeline.items import Json, digest
-from ymm4d.timeline.snapshot import Pin, Snapshot
-from ymm4d.timeline.speech import spoken_lines
-
-_ORIGIN_KIND = "exports"
+from ymm4d.timeline.items import Json
 
 
 @dataclass(frozen=True)
@@ -64,8 +59,7 @@ async def deliver(session: Session, path: Path, overwrite: bool, write: Callable
             result = {"output_path": str(path), **await job.in_thread(_verified, aside, written), **written.result}
             stamp, origins = await job.in_thread(file_stamp, aside), []
             if not path.is_relative_to(session.app.cache.folder):  # A file in the cache would leave its record behind.
-                origin = await job.in_thread(_origin, written)
-                origins = [document_write(session.pin.project_key, _ORIGIN_KIND, _origin_key(path, stamp), origin)]
+                origins = [await job.in_thread(origin_write, written.stage, written.expected.frames, path, stamp)]
             await job.record(step, {"stamp": stamp, "result": result}, also=origins)
             fault_point("export.verified")
             await job.in_thread(rename, written.measurements)
@@ -80,27 +74,6 @@ async def deliver(session: Session, path: Path, overwrite: bool, write: Callable
             await asyncio.shield(asyncio.to_thread(remove_aside, path, job.id))
     delivered: Json = job.steps[step]["result"]
     return delivered
-
-
-async def exported_from(documents: Documents, pin: Pin, path: Path) -> Json | None:
-    """`{start_frame, end_frame, speech, ...}` if that file is, unchanged, an export of this project."""
-    key = _origin_key(path, await asyncio.to_thread(file_stamp, path))
-    origin: Json | None = await documents.get(pin.project_key, _ORIGIN_KIND, key)
-    return origin
-
-
-async def check_not_outdated(session: Session, snapshot: Snapshot, path: Path) -> None:
-    """Of a file that is no export of this project, nothing is known."""
-    if origin := await exported_from(session.app.documents, session.pin, path):
-        fingerprints = await fingerprints_of(session, snapshot, await characters_of(session))
-        end = max(origin["end_frame"], snapshot.end) if origin["to_the_end"] else origin["end_frame"]
-        if origin["content"] != await asyncio.to_thread(fingerprints.content, range(origin["start_frame"], end)):
-            message = f"The timeline or its media changed after {path} was exported. Export it again."
-            raise Ymm4dError("VIDEO_OUTDATED", message)
-
-
-def speech_hash(snapshot: Snapshot, frames: range) -> str:
-    return digest([line[1:] for line in spoken_lines(snapshot, frames)])
 
 
 def remove_aside(path: Path, job_id: str) -> None:
@@ -135,23 +108,6 @@ def _check_writable(path: Path, aside: Path, overwrite: bool) -> None:
     except OSError as error:
         error.filename = str(path)
         raise
-
-
-def _origin_key(path: Path, stamp: list[int] | None) -> str:
-    """With the stamp, so that the old file's record still holds if the new one never takes its name."""
-    return f"{os.path.normcase(path)}|{stamp}"
-
-
-def _origin(written: Written) -> Json:
-    frames, stage = written.expected.frames, written.stage
-    return {
-        "version": 1,
-        "start_frame": frames.start,
-        "end_frame": frames.stop,
-        "to_the_end": frames.stop >= stage.snapshot.end,
-        "speech": speech_hash(stage.snapshot, frames),
-        "content": stage.fingerprints.content(frames),
-    }
 
 
 def _verified(path: Path, written: Written) -> Json:

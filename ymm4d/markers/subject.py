@@ -9,7 +9,7 @@ from pathlib import Path
 from ymm4d.app import App
 from ymm4d.editors.file.document import Document, as_utf8, read_project
 from ymm4d.editors.port import ProjectState, TimelineInfo
-from ymm4d.editors.unnamed_timelines import invented_ids
+from ymm4d.editors.timelines import invented_ids
 from ymm4d.errors import Ymm4dError, invalid_argument
 from ymm4d.home import Home
 from ymm4d.markers.file import read_book

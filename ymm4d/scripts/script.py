@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 
 from ymm4d.errors import Ymm4dError
+from ymm4d.timeline.values import MAX_TEXT
 
 MAX_LINES = 5000
-MAX_TEXT = 10_000
 
 IsName = Callable[[str], bool]
 

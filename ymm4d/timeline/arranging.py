@@ -7,7 +7,7 @@ from fractions import Fraction
 from itertools import accumulate, groupby
 
 from ymm4d.errors import Ymm4dError
-from ymm4d.timeline.animation import is_constant, value_at
+from ymm4d.timeline.animation import first_value, is_constant, value_at
 from ymm4d.timeline.changes import Change, update
 from ymm4d.timeline.items import Item, Json
 from ymm4d.timeline.keyframes import section
@@ -117,11 +117,23 @@ def trimmed(item: Item, start: int, end: int, fps: int) -> Item:
 
 def _played(item: Item, frames: int, fps: int) -> Fraction:
     """Seconds of the source that the item's first `frames` use."""
-    rate = item.data.get("PlaybackRate2")
-    if rate and not is_constant(rate):
-        return Fraction(sum(value_at(rate, item, frame, fps) for frame in range(frames))) / 100 / fps
-    percent = value_at(rate, item, 0) if rate else item.data.get("PlaybackRate", 100)
-    return Fraction(percent) * frames / 100 / fps
+    percent = _steady_speed(item)
+    return (Fraction(sum(speeds(item, frames, fps))) if percent is None else Fraction(percent) * frames) / 100 / fps
+
+
+def _steady_speed(item: Item) -> float | None:
+    """In percent. None if it changes while the item plays."""
+    curve = item.data.get("PlaybackRate2")
+    if curve:
+        return first_value(curve) if is_constant(curve) else None
+    return float(item.data.get("PlaybackRate", 100))
+
+
+def speeds(item: Item, frames: int, fps: int) -> list[float]:
+    """In percent, during each of the item's first `frames`."""
+    if (percent := _steady_speed(item)) is not None:
+        return [percent] * frames
+    return [value_at(item.data["PlaybackRate2"], item, frame, fps) for frame in range(frames)]
 
 
 def split(item: Item, frame: int, fps: int, tag: str) -> list[Change]:

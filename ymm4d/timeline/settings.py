@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, Field
 
 from ymm4d.errors import invalid_argument
 from ymm4d.timeline.animation import Place
@@ -12,9 +12,9 @@ from ymm4d.timeline.effects import EffectType, effect_list_key, with_effect
 from ymm4d.timeline.items import Item, Json
 from ymm4d.timeline.places import require, stored_key
 from ymm4d.timeline.properties import ready_to_style, with_properties
+from ymm4d.timeline.strict import Strict
 from ymm4d.timeline.values import colour
 
-_STRICT = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False, defer_build=True)
 _PROPERTIES = {
     **{"x": "X", "y": "Y", "zoom": "Zoom", "rotation": "Rotation", "opacity": "Opacity", "volume": "Volume"},
     **{"fade_in": "FadeIn", "fade_out": "FadeOut", "loop": "IsLooped"},
@@ -27,16 +27,12 @@ Pixels = Annotated[float, Field(ge=-100_000, le=100_000)]
 Seconds = Annotated[float, Field(ge=0, le=1_000_000)]
 
 
-class EffectSettings(BaseModel):
-    model_config = _STRICT
-
+class EffectSettings(Strict):
     name: str = Field(description="From get_info/effects_list.")
     params: dict[str, Any] = Field(default={}, max_length=50, description="From get_info/effect_metadata.")
 
 
-class ItemSettings(BaseModel):
-    model_config = _STRICT
-
+class ItemSettings(Strict):
     x: Pixels | None = Field(default=None, description="Pixels right of the centre.")
     y: Pixels | None = Field(default=None, description="Pixels below the centre.")
     zoom: float | None = Field(default=None, ge=0, le=100_000, description="Percent.")

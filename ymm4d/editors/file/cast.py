@@ -12,6 +12,7 @@ from ymm4d.editors.file.new_items import default_character
 from ymm4d.editors.file.reading import Notation
 from ymm4d.editors.file.structure import check_characters
 from ymm4d.editors.port import Character
+from ymm4d.files import file_stamp
 from ymm4d.timeline.items import Json
 from ymm4d.timeline.snapshot import VideoInfo
 
@@ -19,11 +20,8 @@ logger = logging.getLogger(__name__)
 
 
 def read_cast(path: Path) -> Mapping[str, Json]:
-    try:
-        status = path.stat()
-    except FileNotFoundError:
-        return {}
-    return _read_cast(path, status.st_mtime_ns, status.st_size)
+    stamp = file_stamp(path)
+    return _read_cast(path, *stamp) if stamp else {}
 
 
 @lru_cache(maxsize=1)

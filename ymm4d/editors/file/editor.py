@@ -11,11 +11,9 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any, Literal, ParamSpec, TypeVar
 
-import orjson
-
 from ymm4d.editors.file.cast import known_characters, notation_of, read_cast, speed_of
 from ymm4d.editors.file.effects import EffectCatalogue
-from ymm4d.editors.file.new_items import empty_project, new_item, voiced
+from ymm4d.editors.file.new_items import empty_project_file, new_item, voiced
 from ymm4d.editors.file.project import Project
 from ymm4d.editors.file.reading import estimate_seconds
 from ymm4d.editors.file.speech import Line, Speech
@@ -30,7 +28,7 @@ from ymm4d.editors.port import (
     Renderer,
     VoiceSpec,
 )
-from ymm4d.editors.unnamed_timelines import invented_ids
+from ymm4d.editors.timelines import invented_ids
 from ymm4d.errors import Ymm4dError, explain
 from ymm4d.faults import fault_point
 from ymm4d.files import write_atomically
@@ -234,7 +232,7 @@ class FileEditor:
                 shutil.copytree(folder, kept, dirs_exist_ok=True)
 
     def _create(self, path: Path, video: VideoInfo) -> None:
-        write_atomically(path, b"\xef\xbb\xbf" + orjson.dumps(empty_project(str(path), video)))
+        write_atomically(path, empty_project_file(path, video))
         self._load(path)
 
     def _load(self, path: Path) -> None:

@@ -1,15 +1,21 @@
 """The JSON of new projects, items and characters."""
 
+import codecs
 import uuid
 from fractions import Fraction
+from pathlib import Path
+
+import orjson
 
 from ymm4d.config import CharacterSettings
 from ymm4d.editors.file.generation import Generation
 from ymm4d.editors.port import ItemSpec
 from ymm4d.timeline.animation import constant
+from ymm4d.timeline.appearance import SAFE_AREA
 from ymm4d.timeline.items import Item, Json
 from ymm4d.timeline.snapshot import VideoInfo
 from ymm4d.timeline.times import format_timespan, voice_frames
+from ymm4d.timeline.values import colour
 
 _PLACEMENT: Json = {
     **{"X": constant(0), "Y": constant(0), "Z": constant(0)},
@@ -85,16 +91,19 @@ def empty_project(path: str, video: VideoInfo) -> Json:
     }
 
 
+def empty_project_file(path: Path, video: VideoInfo) -> bytes:
+    return codecs.BOM_UTF8 + orjson.dumps(empty_project(str(path), video))
+
+
 def default_character(name: str, settings: CharacterSettings, video: VideoInfo) -> Json:
     """A character that only the config knows: subtitles at the bottom, in proportion to the picture."""
-    colour = (settings.color or "#303030").upper()[1:]
-    colour = "#" + colour.rjust(8, "F")
+    own_colour = colour(settings.color or "#303030")
     parameter = _VOICE_SOUND["VoiceParameter"]
     if settings.engine == "voicevox":
         parameter = {**parameter, "$type": "YukkuriMovieMaker.Voice.VOICEVOXVoiceParameter, YukkuriMovieMaker"}
     return {
         "Name": name,
-        "Color": colour,
+        "Color": own_colour,
         "Layer": settings.layer or 0,
         "Voice": {"API": "voicevox" if settings.engine == "voicevox" else "AquesTalk"},
         **_VOICE_SOUND,
@@ -105,8 +114,8 @@ def default_character(name: str, settings: CharacterSettings, video: VideoInfo) 
         "Y": constant(round(video.height * 0.45)),
         "FontSize": constant(min(video.width, video.height) / 20),
         "WordWrap": "WholeWord",
-        "MaxWidth": constant(round(video.width * 0.94)),
-        "StyleColor": colour,
+        "MaxWidth": constant(round(video.width * SAFE_AREA)),
+        "StyleColor": own_colour,
     }
 
 

@@ -4,7 +4,6 @@ from fractions import Fraction
 
 from ymm4d.errors import Ymm4dError
 from ymm4d.timeline.animation import follows_keyframes, is_constant, numbers
-from ymm4d.timeline.cast import subtitle_columns, wrapped
 from ymm4d.timeline.ducking import ducked
 from ymm4d.timeline.items import Item, Json
 from ymm4d.timeline.plans.binding import unbroken
@@ -13,6 +12,7 @@ from ymm4d.timeline.plans.model import PlanItem
 from ymm4d.timeline.plans.records import PLACE_FIELDS, Place
 from ymm4d.timeline.settings import ItemSettings, source_frames, with_settings
 from ymm4d.timeline.spans import Coverage, Span
+from ymm4d.timeline.wrapping import subtitle_columns, wrapped
 
 _SETTINGS = frozenset(ItemSettings.model_fields)
 _DUCK_RATIO = 0.3

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from ymm4d.timeline.appearance import without_tags
+from ymm4d.timeline.appearance import LINE_PITCH, SAFE_AREA, anchor_of, without_tags
 from ymm4d.timeline.issues import warning
 from ymm4d.timeline.items import Item, Json
 from ymm4d.timeline.snapshot import VideoInfo
@@ -17,9 +17,7 @@ from ymm4d.timeline.validation.subject import Subject, steady
 # Full-width characters. Brisk ゆっくり speech has 8 to 13, and viewers read along with it.
 MAX_CHARACTERS_PER_SECOND = 15
 _COMFORTABLE_CHARACTERS_PER_SECOND = 10
-_LINE_PITCH = 1.4
 _ESTIMATE_ERROR = 0.08  # Of the text's size.
-_SAFE_AREA = 0.94
 
 
 @dataclass(frozen=True)
@@ -77,7 +75,7 @@ def _too_fast(subject: Subject, item: Item, count: float) -> Json:
 
 def _bring_on_screen(item: Item, text: str, style: Json, block: _Block, video: VideoInfo) -> Json:
     """Wraps it, shrinks it and moves it, each only if that is still needed."""
-    screen = (video.width * _SAFE_AREA, video.height * _SAFE_AREA)
+    screen = (video.width * SAFE_AREA, video.height * SAFE_AREA)
     values: Json = {}
     if block.size[0] > screen[0] and "WordWrap" in item.data and "MaxWidth" in item.data:
         values |= {"WordWrap": "Character", "MaxWidth": math.floor(screen[0] / block.zoom)}
@@ -107,14 +105,10 @@ def _block(text: str, style: Json) -> _Block | None:
     if limit and limit > 0:
         limit = max(limit, font)
         lines, along = sum(max(1, math.ceil(length / limit)) for length in lengths), min(along, limit)
-    across = font * _LINE_PITCH * (1 + (lines - 1) * max(0, line_height) / 100)
+    across = font * LINE_PITCH * (1 + (lines - 1) * max(0, line_height) / 100)
     width, height = (across, along) if base.startswith("V") else (along, across)
-    anchor = (
-        0 if "Left" in base else 1 if "Right" in base else 0.5,
-        0 if "Top" in base else 1 if "Bottom" in base else 0.5,
-    )
     zoom /= 100
-    return _Block((x, y), (width * zoom, height * zoom), anchor, zoom, font * zoom)
+    return _Block((x, y), (width * zoom, height * zoom), anchor_of(base), zoom, font * zoom)
 
 
 def _ems(text: str) -> float:

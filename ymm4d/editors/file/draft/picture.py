@@ -11,7 +11,7 @@ from ymm4d.editors.file.draft.canvas import OPAQUE, Canvas
 from ymm4d.editors.file.draft.placement import Picture, Placed, Placement, Placer
 from ymm4d.editors.file.draft.sources import load_picture, media_of
 from ymm4d.editors.file.draft.text import Lettering, draw_text
-from ymm4d.editors.file.draft.values import Values, colour
+from ymm4d.editors.file.draft.values import Values, rgba
 from ymm4d.media.decode import VideoReader
 from ymm4d.timeline.appearance import subtitle_style, without_tags
 from ymm4d.timeline.items import Item, Json
@@ -98,9 +98,9 @@ class _Actor:
             look.number("LetterSpacing2", 0, at),
             None if look.word("WordWrap", "NoWrap") == "NoWrap" else look.number("MaxWidth", 1920, at),
             look.word("BasePoint", "CenterCenter"),
-            colour(look.data.get("FontColor"), (255, 255, 255, 255)),
+            rgba(look.data.get("FontColor"), (255, 255, 255, 255)),
             look.word("Style", "Normal"),
-            colour(look.data.get("StyleColor"), (0, 0, 0, 255)),
+            rgba(look.data.get("StyleColor"), (0, 0, 0, 255)),
             bool(look.data.get("Bold")),
             bool(look.data.get("Italic")),
             2 ** math.ceil(math.log2(zoom)),

@@ -10,7 +10,7 @@ from ymm4d.editors.file.draft.omissions import omissions
 from ymm4d.editors.file.draft.picture import DRAWN, Painter, look_of
 from ymm4d.editors.file.draft.sound import mix
 from ymm4d.editors.file.draft.sources import VoiceSounds
-from ymm4d.editors.file.draft.values import Values, colour
+from ymm4d.editors.file.draft.values import Values, rgba
 from ymm4d.editors.file.speech import Speech
 from ymm4d.editors.file.voice_store import VoiceStore
 from ymm4d.media.decode import Samples
@@ -32,7 +32,7 @@ class DraftRenderer:
         self.version = f"{_VERSION} av {av.__version__} pillow {PIL.__version__} voices {speech.length_source}"
         self._items, self._layer_gains = visible_items(snapshot), layer_gains(snapshot)
         self._video, self._characters = snapshot.video, characters
-        self._background = colour(snapshot.settings.get("VideoInfo", {}).get("BackgroundColor"), (0, 0, 0, 255))
+        self._background = rgba(snapshot.settings.get("VideoInfo", {}).get("BackgroundColor"), (0, 0, 0, 255))
         self._voices = VoiceSounds(characters, voices, speech, cache)
         self._painter: Painter | None = None
 

@@ -11,10 +11,10 @@ from noto_cjk_sans_jp_regular import FONT_PATH
 from PIL import Image, ImageDraw, ImageFont
 
 from ymm4d.editors.file.draft.placement import Picture
+from ymm4d.timeline.appearance import LINE_PITCH, anchor_of
 
 Colour = tuple[int, int, int, int]
 
-_LINE_PITCH = 1.4  # Of the font size. メイリオ has 1.5, and most other Japanese fonts less.
 _BASELINE = 0.38  # Below the middle of a line.
 _SLANT = 0.2
 _MAX_PIXELS = 16_000_000
@@ -79,14 +79,9 @@ def draw_text(lettering: Lettering) -> Picture | None:
     ink = image.getbbox()
     if ink is None:
         return None
-    across, down = _alignment(lettering.base_point)
+    across, down = anchor_of(lettering.base_point)
     anchor = (inset + width * density * across - ink[0], inset + height * density * down - ink[1])
     return Picture(image.crop(ink), anchor, density)
-
-
-def _alignment(base_point: str) -> tuple[float, float]:
-    across = 0 if "Left" in base_point else 1 if "Right" in base_point else 0.5
-    return across, 0 if "Top" in base_point else 1 if "Bottom" in base_point else 0.5
 
 
 def _lay_out(lettering: Lettering) -> tuple[list[_Glyph], float, float]:
@@ -97,13 +92,13 @@ def _lay_out(lettering: Lettering) -> tuple[list[_Glyph], float, float]:
         return sum(max(0, (1 if vertical else _em_width(each)) * size + lettering.letter_spacing) for each in text)
 
     lines = list(_lines(lettering.text, advance, lettering.wrap_width))
-    pitch = max(0, size * _LINE_PITCH * lettering.line_height / 100)
-    breadth = pitch * (len(lines) - 1) + size * _LINE_PITCH
+    pitch = max(0, size * LINE_PITCH * lettering.line_height / 100)
+    breadth = pitch * (len(lines) - 1) + size * LINE_PITCH
     longest = max(map(advance, lines), default=0)
     glyphs = []
     for number, line in enumerate(lines):
-        along = (longest - advance(line)) * _alignment(lettering.base_point)[vertical]
-        middle = number * pitch + size * _LINE_PITCH / 2
+        along = (longest - advance(line)) * anchor_of(lettering.base_point)[vertical]
+        middle = number * pitch + size * LINE_PITCH / 2
         for character in line:
             centre = along + advance(character) / 2
             along += advance(character)

@@ -1,13 +1,13 @@
 """An item's settings as the renderer needs them."""
 
 import math
-import re
 from fractions import Fraction
 
 from ymm4d.errors import Ymm4dError
 from ymm4d.timeline.animation import STILL, is_animation, kind_of, value_at
 from ymm4d.timeline.items import Item, Json
 from ymm4d.timeline.times import seconds_in
+from ymm4d.timeline.values import colour
 
 _LIMIT = 1e6  # Far beyond any use, and small enough that no arithmetic overflows.
 
@@ -58,9 +58,10 @@ class Values:
         return bool(self.data.get("IsLooped")) or self.rate < 0
 
 
-def colour(text: object, default: tuple[int, int, int, int]) -> tuple[int, int, int, int]:
+def rgba(text: object, default: tuple[int, int, int, int]) -> tuple[int, int, int, int]:
     """RGBA from #AARRGGBB or #RRGGBB."""
-    if not (isinstance(text, str) and re.fullmatch("#(?:[0-9A-Fa-f]{2}){3,4}", text)):
+    try:
+        alpha, red, green, blue = bytes.fromhex(colour(str(text))[1:])
+    except ValueError:
         return default
-    alpha, red, green, blue = bytes.fromhex(text[1:].rjust(8, "F"))
     return red, green, blue, alpha

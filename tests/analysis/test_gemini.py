@@ -102,6 +102,14 @@ async def test_local_analysis_sends_nothing_even_with_a_key(gemini, keyed, short
     assert (reply["gemini_used"], "hint" in reply, gemini.requests) == (False, False, [])
 
 
+async def test_auto_uploads_nothing_for_a_client_that_no_longer_has_a_key(gemini, keyed, short):
+    await keyed("get_info/status")
+    keyed.environment = {}
+    reply = await keyed("analysis", **short)
+    assert (reply["gemini_used"], "hint" in reply, gemini.requests) == (False, True, [])
+    assert (await keyed("analysis", **short, engine="gemini"))["gemini_used"]
+
+
 async def test_uploads_are_small_and_upright_and_may_be_sound_alone(gemini, keyed, tmp_path):
     turned = write_video(tmp_path / "縦.mp4", 0.2, fps=10, size=(1280, 720), rotation=90)
     for path in (turned, write_tone(tmp_path / "声.wav", 2)):
@@ -243,6 +251,8 @@ async def test_a_preview_is_rendered_and_sampled_by_step_frames(gemini, keyed, p
     assert [(each.clip.frames, each.clip.has_sound) for each in gemini.asked] == [(100, True), (4, False)]
     assert gemini.asked[1].body["contents"][0]["parts"][0]["videoMetadata"] == {"fps": 2}
     await keyed.fails("INVALID_ARGUMENT", "get_info/cut_list", job_id=quiet["job_id"])
+    app = keyed.service.app
+    assert await app.documents.keys((await app.project()).pin.project_key, "exports") == []
 
 
 @pytest.mark.real_gemini

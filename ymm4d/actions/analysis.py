@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 
 from ymm4d.actions.catalogue import job
 from ymm4d.actions.inputs import AbsolutePath, Frame, Input, Length
-from ymm4d.actions.replies import PAGE_CHARACTERS, characters, leading
+from ymm4d.actions.replies import PAGE_CHARACTERS, characters, leading, paging
 from ymm4d.actions.targets import ItemId
 from ymm4d.analysis import stored
 from ymm4d.analysis.answers import estimated_tokens
@@ -31,13 +31,12 @@ from ymm4d.jobs.context import JobContext
 from ymm4d.jobs.job import Job
 from ymm4d.media.probe import FileIdentity, MediaInfo, file_identity, probe
 from ymm4d.projects.session import Session
-from ymm4d.timeline.items import Json, digest
+from ymm4d.timeline.items import Json
 
 _DEFAULT_FPS = 30
 _PREVIEW_FRAMES, _PREVIEW_STEP, _SHORT_PREVIEW_SECONDS, _PREVIEW_HEIGHT = 300, 3, 60, 432
 _MOST_PICTURES_A_SECOND = 24
 _RENDERED, _MEASURED, _ANSWERED = 0.3, 0.5, 0.97  # On the progress bar.
-_ADMITTED_WITH_KEY = ("", "analysis_with_key")
 _FOREIGN = {
     "file": ("start_frame", "end_frame", "step_frames", "record_audio"),
     "preview": ("video_path", "item_id", "base_frame", "fps"),
@@ -78,13 +77,13 @@ class AnalysisInput(Input):
 async def _admit(app: App, request: AnalysisInput, environment: Mapping[str, str]) -> None:
     if request.video_path:
         await asyncio.to_thread(file_identity, request.video_path)
-    has_key = gemini_key(app.client_environment) is not None
-    if request.engine == "gemini" and not has_key and not request.dry_run:
+    if request.engine == "gemini" and not gemini_key(app.client_environment) and not request.dry_run:
         raise Ymm4dError("GEMINI_KEY_MISSING", 'There is no Gemini key. Set one, or use engine="local".', hint=HINT)
-    if request.engine == "auto":
-        # A restart forgets the key, and may come before the job's first step: it must not turn the job local.
-        where = (*_ADMITTED_WITH_KEY, digest(request.model_dump(mode="json")))
-        await (app.documents.put(*where, {"version": 1}) if has_key else app.documents.delete(*where))
+
+
+def _engine_of_caller(request: AnalysisInput, environment: Mapping[str, str]) -> Json:
+    """Not by the key that the daemon remembers: whoever has taken theirs out expects nothing to be uploaded."""
+    return {"engine": "gemini"} if request.engine == "auto" and gemini_key(environment) else {}
 
 
 async def _clean_up(app: App, ended: Job, request: AnalysisInput) -> None:
@@ -96,23 +95,19 @@ def _needs_editor(request: AnalysisInput) -> bool:
     return request.source == "preview" or request.item_id is not None
 
 
-@job("analysis", joins=True, pinned=_needs_editor, admit=_admit, clean_up=_clean_up)
+@job("analysis", joins=True, pinned=_needs_editor, implied=_engine_of_caller, admit=_admit, clean_up=_clean_up)
 async def analyse(app: App, job: JobContext, request: AnalysisInput) -> Json:
     """Finds what happens in footage, and at which frame.
 
     Cuts, black and still stretches, silences, loud onsets and a contact sheet are made locally. With a key, Gemini
     also describes events. Read on with ymm4_interact's get_info/events, event_sheet and cut_list.
     """
-    admission = (*_ADMITTED_WITH_KEY, digest(request.model_dump(mode="json")))
+    if request.dry_run:
+        return await _estimate(app, job, request)
     if SUBJECT_STEP not in job.steps:
-        has_key = bool(await app.documents.get(*admission) or gemini_key(app.client_environment))
-        gemini = request.engine == "gemini" or (request.engine == "auto" and has_key)
-        if request.dry_run:
-            await app.documents.delete(*admission)
-            return await _estimate(app, job, request, gemini)
         find = _preview_subject if request.source == "preview" else _file_subject
-        await job.record(SUBJECT_STEP, (await find(app, job, request, gemini)).model_dump(mode="json"))
-        await app.documents.delete(*admission)
+        found = await find(app, job, request, request.engine == "gemini")
+        await job.record(SUBJECT_STEP, found.model_dump(mode="json"))
     if job.job.lane:
         await job.leave_lane()
     subject = Subject.model_validate(job.steps[SUBJECT_STEP])
@@ -135,22 +130,20 @@ def _result(app: App, job: JobContext, request: AnalysisInput) -> Json:
             f"Gemini answered for no part of the footage. {answers[0].missing} Try another event_instruction or "
             "model. get_info/events reads the local events.",
         )
-    result = {"summary": analysis.summary(), **analysis.overview(), **_about_the_key(request, bool(subject.question))}
+    result = {"summary": analysis.summary(), **analysis.overview(), **_about_the_key(request)}
     if subject.clip:
         result["clip"] = subject.clip
     if subject.picture:
         result["images"] = [file_sheet(app.cache, subject, shot_cells(analysis.findings), ticker(job))]
     events = analysis.events(EventFilter())
     shown = leading(events, PAGE_CHARACTERS - characters(result))
-    paging = {"count": len(events), "next_offset": len(shown) if len(shown) < len(events) else None}
-    more = {"next_step": "Read on with get_info/events (job_id, offset)."} if paging["next_offset"] else {}
-    return {**result, "events": shown, **paging, **more}
+    more = {"next_step": "Read on with get_info/events (job_id, offset)."} if len(shown) < len(events) else {}
+    return {**result, "events": shown, **paging(len(events), 0, len(shown)), **more}
 
 
-def _about_the_key(request: AnalysisInput, gemini: bool) -> Json:
-    if gemini or request.engine == "local":
-        return {}
-    return {"hint": f"Gemini was not used, because there is no key. {HINT}"}
+def _about_the_key(request: AnalysisInput) -> Json:
+    """A job's engine is still "auto" only if its caller had no key."""
+    return {"hint": f"Gemini was not used, because there is no key. {HINT}"} if request.engine == "auto" else {}
 
 
 async def _file_subject(app: App, job: JobContext, request: AnalysisInput, gemini: bool) -> Subject:
@@ -198,7 +191,7 @@ async def _project_fps(app: App) -> float:
     except Ymm4dError as error:
         if error.code in ("NO_TIMELINE", "YMM4_NOT_RUNNING"):
             return _DEFAULT_FPS
-        raise Ymm4dError(error.code, f"{error.message} Or give `fps`, which needs no editor.", retryable=True) from None
+        raise error.as_failure(f"{error.message} Or give `fps`, which needs no editor.") from None
 
 
 async def _preview_range(session: Session, request: AnalysisInput) -> tuple[range, int, int]:
@@ -249,7 +242,7 @@ def _question(app: App, request: AnalysisInput, span: Span, pictures_per_second:
     )
 
 
-async def _estimate(app: App, job: JobContext, request: AnalysisInput, gemini: bool) -> Json:
+async def _estimate(app: App, job: JobContext, request: AnalysisInput) -> Json:
     """Also without a key, so that the cost can be known before getting one."""
     if request.source == "preview":
         frames, fps, rate = await _preview_range(await Session.of(app, job), request)
@@ -267,13 +260,13 @@ async def _estimate(app: App, job: JobContext, request: AnalysisInput, gemini: b
     to_ask = to_ask if chunks else []
     return {
         "dry_run": True,
-        "engine": "gemini" if gemini else "local",
+        "engine": "gemini" if request.engine == "gemini" else "local",
         "model": question.model,
         "seconds": round(span.seconds, 3),
         "chunks": {"total": len(chunks), "cached": len(chunks) - len(to_ask)},
         "requests": len(to_ask),
         "input_tokens": sum(estimated_tokens(each.seconds, rate, sound) for each in to_ask),
-        **_about_the_key(request, gemini),
+        **_about_the_key(request),
     }
 
 

@@ -66,6 +66,8 @@ async def test_advanced_reads_writes_and_calls(advanced, stand_in, call):
     assert (await advanced("advanced/get", path="ProjectFilePath"))["value"] == str(stand_in.project)
     assert (await advanced("advanced/get", path="ModalViewModel"))["value"] is None
     assert "OpenProject(String path)" in (await advanced("advanced/inspect"))["methods"]
+    listed = await advanced("advanced/list_commands", target="Player")
+    assert [each["target"] for each in listed["targets"]] == ["Player"]
     assert (await advanced("advanced/set", **item, value="45"))["verified"]
     assert (await call("get_info/project"))["total_frames"] == 45
     await advanced("advanced/invoke", target="Player", method="SeekAsync", args=[12])
@@ -83,6 +85,7 @@ async def test_advanced_reads_writes_and_calls(advanced, stand_in, call):
         ("PATH_NOT_FOUND", "get", {"target": "Project", "path": "Timeline.Items[5]"}),
         ("PATH_NOT_FOUND", "get", {"path": "a..b["}),
         ("TARGET_NOT_FOUND", "inspect", {"target": "Moon"}),
+        ("TARGET_NOT_FOUND", "list_commands", {"target": "Moon"}),
         ("METHOD_NOT_FOUND", "invoke", {"method": "OpenProject"}),
         ("REFLECTION_INVOKE_FAILED", "invoke", {"target": "Project", "method": "LoadProjectFile", "args": [""]}),
         ("COMMAND_NOT_FOUND", "command", {"name": "Dance"}),

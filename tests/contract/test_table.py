@@ -10,7 +10,8 @@ Each subject has a file `rows_<subject>.py` in this folder, which is found by it
 
 - `arguments` is a dict, or a function (async or not) of a `World` that prepares things and returns the dict.
 - `expect` holds fields that the reply must have, or is a function of the reply that returns true.
-- `code` is the error_code of a call that must fail. Every action needs a row without one.
+- `code` is the error_code of a call that must fail. Every action needs a row without one, and such a
+  row's reply must have what result_fields.py lists.
 - `listed` is a code that a preview must have among its `warnings`.
 - `finish=True` waits for the job that the call returns, and judges the job instead.
 - `project=False`, on a file's first row, runs before any project is open.
@@ -30,6 +31,7 @@ from pathlib import Path
 import pytest
 from mcp import MCPError
 
+from tests.contract.result_fields import missing_fields
 from tests.contract.table import World
 from tests.support.processes import Daemon, mcp_client
 from ymm4d.actions.catalogue import GENERATED, modules_by_action
@@ -164,6 +166,7 @@ async def run(row, world):
         assert reply["error"] and {type(reply["retryable"]), type(reply["outcome_unknown"])} == {bool}, reply
     else:
         assert reply["success"], reply
+        assert missing_fields(row.action, reply) == []
     if row.listed:
         assert row.listed in [each["code"] for each in reply["warnings"]], reply
         assert reply["passed"] == (row.listed == "EXTRA_ITEM"), reply

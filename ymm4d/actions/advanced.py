@@ -7,7 +7,7 @@ from pydantic import Field
 
 from ymm4d.actions.catalogue import project_job, read
 from ymm4d.actions.editor_commands import at_most_once
-from ymm4d.actions.inputs import Input, NoInput
+from ymm4d.actions.inputs import Input
 from ymm4d.app import App
 from ymm4d.editors.ymm4.protocol import advanced_allowed
 from ymm4d.errors import Ymm4dError
@@ -26,6 +26,10 @@ async def _admit(app: App, request: Any, environment: Mapping[str, str]) -> None
         )
 
 
+class ListInput(Input):
+    target: str | None = Field(default=None, description="By default all.")
+
+
 class PathInput(Input):
     target: str = Field(default="Main", description="Main, ActiveTimeline, Player or Project.")
     path: str = Field(default="", max_length=1000, description="From the target, such as Items[0].Item.Length.")
@@ -33,7 +37,7 @@ class PathInput(Input):
 
 class SetInput(PathInput):
     path: str = Field(min_length=1, max_length=1000, description="From the target, such as Items[0].Item.Length.")
-    value: Scalar
+    value: Scalar | list[Scalar]
 
 
 class InvokeInput(PathInput):
@@ -67,9 +71,13 @@ async def get(app: App, request: PathInput) -> Json:
 
 
 @read("advanced/list_commands", admit=_admit)
-async def list_commands(app: App, request: NoInput) -> Json:
+async def list_commands(app: App, request: ListInput) -> Json:
     """The commands of each target, and whether each can run now."""
-    return await _look(app, "list_commands", request)
+    targets = (await _look(app, "list_commands", request))["targets"]
+    if chosen := [each for each in targets if request.target in (None, each["target"])]:
+        return {"targets": chosen}
+    known = ", ".join(each["target"] for each in targets)
+    raise Ymm4dError("TARGET_NOT_FOUND", f"YMM4 has no such target now. Choose one of {known}.")
 
 
 @project_job("advanced/set", admit=_admit, enters=False)

@@ -21,7 +21,7 @@ async def at_most_once(session: Session, name: str, act: Callable[[], Awaitable[
         await session.state()
         return await session.once(name, act)
     except Interruption as cause:
-        raise Ymm4dError(cause.code, cause.message, retryable=True, **cause.details) from None
+        raise cause.as_failure() from None
 
 
 async def _command(session: Session, name: Literal["play", "stop", "undo", "redo"]) -> Json:
@@ -106,7 +106,7 @@ async def selection(app: App, request: PagedInput) -> Json:
         **page("items", items, request, Item.summary),
         "playback": {
             "currentFrame": playback["current_frame"],
-            "totalFrames": snapshot.end,
+            "totalFrames": max(snapshot.end, snapshot.length),
             "isPlaying": playback["playing"],
         },
     }

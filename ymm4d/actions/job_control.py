@@ -7,7 +7,7 @@ from pydantic import Field
 
 from ymm4d.actions.catalogue import read
 from ymm4d.actions.inputs import Input, JobId, PagedInput
-from ymm4d.actions.replies import PAGE_CHARACTERS, leading
+from ymm4d.actions.replies import PAGE_CHARACTERS, leading, paging
 from ymm4d.app import App
 from ymm4d.errors import Ymm4dError, invalid_argument
 from ymm4d.jobs.job import Job, Status
@@ -91,8 +91,7 @@ async def list_jobs(app: App, request: JobsInput) -> Json:
     """Jobs, newest first."""
     count, stored = await app.jobs.store.newest(request.status, request.limit, request.offset)
     rows = leading((describe_job(app, app.jobs.unfinished.get(job.id, job)) for job in stored), PAGE_CHARACTERS)
-    end = request.offset + len(rows)
-    return {"count": count, "jobs": rows, "next_offset": end if end < count else None}
+    return {"jobs": rows, **paging(count, request.offset, len(rows))}
 
 
 class JobInput(Input):

@@ -189,4 +189,4 @@ async def subject_of_job(app: App, context: JobContext, project: Path | None, ti
     try:
         return await find_subject(app, project, timeline_id)
     except Interruption as away:  # Nothing would wake a job outside the editor's lane.
-        raise Ymm4dError(away.code, away.message, retryable=True) from None
+        raise away.as_failure() from None

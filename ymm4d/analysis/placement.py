@@ -8,7 +8,7 @@ from ymm4d.analysis.subject import Span
 from ymm4d.errors import Ymm4dError, invalid_argument
 from ymm4d.timeline.animation import RANDOM, is_constant, is_spline, kind_of, value_at
 from ymm4d.timeline.items import Item
-from ymm4d.timeline.times import parse_timespan
+from ymm4d.timeline.times import seconds_in
 
 _TIMESTAMP_ROUNDING = 0.001
 
@@ -31,7 +31,7 @@ class ThroughClip:
 
     def __init__(self, item: Item, fps: int) -> None:
         self._item = item
-        offset = float(parse_timespan(item.data.get("ContentOffset") or "0:0:0"))
+        offset = float(seconds_in(item.data, "ContentOffset"))
         self._times = offset + np.concatenate(([0], np.cumsum(_percentages(item, fps)))) / 100 / fps
         self.kept = Span(float(self._times[0]), float(self._times[-1]))
 

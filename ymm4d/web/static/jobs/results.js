@@ -24,11 +24,11 @@ export function resultSections(job, details, isHere) {
   const pictures = files.filter((file) => file.kind === "image");
   const marks = details.completed && isHere && (issues?.count > 0 || events);
   return [
+    details.notes.map((note) => h("p.callout", {}, note)),
     files.filter((file) => file.kind !== "image").map(player),
     factList(facts),
     pictures.length > 0 && h("div.pictures", {}, pictures.map(picture)),
     details.not_rendered.length > 0 && h("p.muted", {}, t("notRendered", { what: details.not_rendered.join(", ") })),
-    details.notes.map((note) => h("p.callout", {}, note)),
     marks && h("div", {}, h("button", { onclick: () => markFindings(job) }, icon("flag"), t("results.mark"))),
     issues && (issues.count ? section("issues", issues, (row) => issue(row, isHere)) : h("p", {}, t("results.clean"))),
     events && section("events", events, (row) => event(row, isHere && job.timeline_id)),
@@ -100,7 +100,7 @@ function event(row, isHere) {
   return h(
     "li.entry",
     {},
-    h("div", {}, h("strong", {}, row.label), h("p.muted", {}, row.description)),
+    h("div", {}, h("strong", {}, translated(`event.${row.kind}`) ?? row.label), h("p.muted", {}, row.description)),
     isHere ? place(row.frame, isHere) : h("span.muted", {}, clock(row.time_sec, 2)),
   );
 }

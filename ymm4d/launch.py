@@ -4,7 +4,6 @@ On Windows, MCP clients keep their servers in a job object that kills every desc
 Desktop's can block its updates. So the system is asked to be the parent, and a child of our own is the last resort.
 """
 
-import base64
 import hashlib
 import json
 import os
@@ -19,9 +18,11 @@ from pathlib import Path
 
 from ymm4d.home import Home
 
-CONFINED = "child"  # The one way of starting that leaves the daemon in its starter's job object.
+# The ways of starting that may leave the daemon in a client's job object. Breaking away can miss an outer one.
+CONFINED = ("breakaway", "child")
 _NO_WINDOW, _NEW_GROUP, _BREAKAWAY = 0x08000000, 0x00000200, 0x01000000
-_UNWATCHED_START_SECONDS = 15
+_UNWATCHED_START_SECONDS = 10
+_SYSTEM_SECONDS = 20  # For both ways together, so that a child is tried before the client gives up.
 _MAX_STDERR_BYTES = 2**20
 _LEAST_FREE_BYTES = 2**18
 
@@ -33,10 +34,10 @@ def attempts(home: Home) -> Iterator[Pending]:
     """Each step starts a daemon, by the best way that is left."""
     check_writable(home)  # On a full disk, a daemon could not even say why it failed.
     home.logs.mkdir(exist_ok=True)
-    if sys.platform == "win32":
-        for ask_system in (_run_task, _create_through_wmi):
-            if ask_system(home):
-                yield _for_a_while()
+    deadline = time.monotonic() + _SYSTEM_SECONDS
+    for ask_system in _SYSTEM_WAYS:
+        if time.monotonic() < deadline and ask_system(home):
+            yield _until(min(deadline, time.monotonic() + _UNWATCHED_START_SECONDS))
     while True:
         yield _spawn(home)
 
@@ -87,7 +88,7 @@ def stderr_log(home: Home) -> Path:
     return home.logs / "daemon-stderr.log"
 
 
-def run_system_tool(name: str, *arguments: str) -> bytes | None:
+def run_system_tool(name: str, *arguments: str, **variables: str) -> bytes | None:
     """The output of a program under System32, or None if it failed."""
     program = Path(os.environ.get("SYSTEMROOT", "C:/Windows"), "System32", name)
     try:
@@ -98,6 +99,7 @@ def run_system_tool(name: str, *arguments: str) -> bytes | None:
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=subprocess.DEVNULL,
+                env={**os.environ, **variables},
                 check=True,
                 timeout=20,
                 creationflags=_NO_WINDOW,
@@ -112,8 +114,7 @@ def _settings() -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if name.startswith("YMM4D_") and name != "YMM4D_HOME"}
 
 
-def _for_a_while() -> Pending:
-    deadline = time.monotonic() + _UNWATCHED_START_SECONDS
+def _until(deadline: float) -> Pending:
     return lambda: time.monotonic() < deadline
 
 
@@ -122,18 +123,23 @@ def _run_task(home: Home) -> bool:
 
 
 def _create_through_wmi(home: Home) -> bool:
-    # In base64, so that no character of a path can be read as PowerShell.
-    line = base64.b64encode(subprocess.list2cmdline(daemon_command(home, "wmi")).encode()).decode()
+    # Without the flag, the process is under the memory quota of WMI's own job object.
     script = (
-        f"$line = [Text.Encoding]::UTF8.GetString([Convert]::FromBase64String('{line}'));"
-        "$hidden = New-CimInstance -ClassName Win32_ProcessStartup -ClientOnly -Property @{ShowWindow=[uint16]0};"
+        "$startup = New-CimInstance -ClassName Win32_ProcessStartup -ClientOnly"
+        f" -Property @{{ShowWindow=[uint16]0; CreateFlags=[uint32]{_BREAKAWAY}}};"
         "(Invoke-CimMethod -ClassName Win32_Process -MethodName Create"
-        " -Arguments @{CommandLine=$line; ProcessStartupInformation=$hidden}).ReturnValue"
+        " -Arguments @{CommandLine=$env:DAEMON_COMMAND; ProcessStartupInformation=$startup}).ReturnValue"
     )
     output = run_system_tool(
-        "WindowsPowerShell/v1.0/powershell.exe", "-NoProfile", "-NonInteractive", "-Command", script
+        "WindowsPowerShell/v1.0/powershell.exe",
+        *("-NoProfile", "-NonInteractive", "-Command", script),
+        # In a variable, so that no character of a path can be read as PowerShell.
+        DAEMON_COMMAND=subprocess.list2cmdline(daemon_command(home, "wmi")),
     )
     return output is not None and output.strip() == b"0"
+
+
+_SYSTEM_WAYS = (_run_task, _create_through_wmi) if sys.platform == "win32" else ()
 
 
 def _spawn(home: Home) -> Pending:
@@ -142,7 +148,7 @@ def _spawn(home: Home) -> Pending:
     try:
         return _start_child(home, "breakaway", _NO_WINDOW | _NEW_GROUP | _BREAKAWAY)
     except PermissionError:
-        return _start_child(home, CONFINED, _NO_WINDOW | _NEW_GROUP)
+        return _start_child(home, "child", _NO_WINDOW | _NEW_GROUP)
 
 
 def _start_child(home: Home, started_by: str, flags: int) -> Pending:

@@ -49,8 +49,11 @@ jobs:
           touch YMM4/YukkuriMovieMaker.exe
           "$ymm4d" setup --ymm4 YMM4
           test -f YMM4/user/plugin/ymm4d/Ymm4d.Bridge.dll
+          "$ymm4d" daemon status | grep "started by task"
           "$ymm4d" demo
           "$ymm4d" setup --uninstall
+          "$ymm4d" daemon start | grep "started by wmi"
+          "$ymm4d" daemon stop
 
       - uses: actions/upload-artifact@v4
         with:

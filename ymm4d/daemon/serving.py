@@ -76,8 +76,8 @@ async def _serve(home: Home, started_by: str) -> None:
             started_by,
         )
         gc.freeze()  # Full collections then skip the libraries' objects, and pause replies far less.
-        if started_by == launch.CONFINED:
-            log.warning("This daemon ends with the program that started it, and when idle. Run `ymm4d setup`.")
+        if started_by in launch.CONFINED:
+            log.warning("This daemon may end with the program that started it, and ends when idle. Run `ymm4d doctor`.")
             stack.callback(asyncio.create_task(_stop_when_idle(api, dashboard, service, stopping)).cancel)
         await stopping.wait()
         _limit_stop()

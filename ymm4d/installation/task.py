@@ -12,7 +12,7 @@ from ymm4d.files import write_atomically
 from ymm4d.home import Home
 from ymm4d.installation.change import Change
 
-# By default a task stops after 72 hours or on battery power, and runs below normal priority.
+# By default a task stops after 72 hours or on battery power, and only priority 4 is normal for CPU, disk and memory.
 _DEFINITION = """\
 <?xml version="1.0" encoding="UTF-16"?>
 <Task version="1.2" xmlns="http://schemas.microsoft.com/windows/2004/02/mit/task">
@@ -28,7 +28,7 @@ _DEFINITION = """\
     <DisallowStartIfOnBatteries>false</DisallowStartIfOnBatteries>
     <StopIfGoingOnBatteries>false</StopIfGoingOnBatteries>
     <ExecutionTimeLimit>PT0S</ExecutionTimeLimit>
-    <Priority>5</Priority>
+    <Priority>4</Priority>
   </Settings>
   <Actions Context="Author"><Exec><Command>{program}</Command><Arguments>{arguments}</Arguments></Exec></Actions>
 </Task>

@@ -44,7 +44,10 @@ def test_ones_own_characters_add_to_the_default_cast(home):
         (b"[jobs]\nmax_backlog = 0", "jobs.max_backlog"),
         (b"[jobs]\nmax_paralel = 2", "jobs.max_paralel"),
         (b'[ymm4]\ninstall_dir = "C:\\YMM4"', "line 2"),
+        (rb'characters.a.expressions.smile.Eye = "C:\tachie\reimu\face.png"', "smile.Eye .* 'single quotes'"),
+        ("editor\u3000= 'file'".encode(), "line 1.*full-width"),
         ("# 設定".encode("cp932"), "UTF-8"),
+        ("# 設定".encode("utf-16"), "UTF-8"),
     ],
 )
 def test_a_bad_setting_is_named(home, content, named):
@@ -53,3 +56,12 @@ def test_a_bad_setting_is_named(home, content, named):
     with pytest.raises(Ymm4dError, match=named) as refusal:
         load_config(home.config)
     assert refusal.value.code == "CONFIG_INVALID"
+
+
+def test_settings_to_which_notepad_added_txt_are_not_passed_over(home):
+    (home.root / "config.toml.txt").write_bytes(b"editor = 'file'")
+
+    with pytest.raises(Ymm4dError, match=r"take \.txt off"):
+        load_config(home.config)
+    home.config.write_bytes(b"jobs.max_parallel = 2")
+    assert load_config(home.config).jobs.max_parallel == 2

@@ -66,7 +66,7 @@ class Client:
         request_id: str | None = None,
     ) -> Json:
         """A failure is a reply too. `on_progress` gets the awaited job's state at least once a second."""
-        request = {
+        request: Json = {
             "tool": tool,
             "arguments": arguments,
             "request_id": request_id or os.urandom(16).hex(),
@@ -77,15 +77,16 @@ class Client:
         sent = False
         try:
             for _ in range(_MAX_STARTS):
-                # An unpaired surrogate becomes its JSON escape, which the daemon refuses by name.
-                body = json.dumps(request, ensure_ascii=False).encode(errors="backslashreplace")
-                if len(body) > protocol.MAX_REQUEST_BYTES:
-                    raise protocol.request_too_large()
                 with closing(self.connect()) as link:
+                    # A slow start and then a whole wait would outlast Claude Desktop's patience.
+                    request["waited"] = int(time.monotonic() - began)
+                    # An unpaired surrogate becomes its JSON escape, which the daemon refuses by name.
+                    body = json.dumps(request, ensure_ascii=False).encode(errors="backslashreplace")
+                    if len(body) > protocol.MAX_REQUEST_BYTES:
+                        raise protocol.request_too_large()
                     sent = True
                     if reply := _exchange(link, body, on_progress):
                         return reply
-                request["waited"] = time.monotonic() - began
             raise self._unreachable("kept going away during this call")
         except (Ymm4dError, OSError) as error:
             failure = explain(error).to_result()

@@ -3,12 +3,14 @@
 import os
 import sys
 import tomllib
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from ymm4d.errors import Ymm4dError
+from ymm4d.files import bundled_path
 
 EditorName = Literal["ymm4", "file"]
 
@@ -94,6 +96,11 @@ def load_config(path: Path) -> Config:
     try:
         settings = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except FileNotFoundError:
+        if (misnamed := path.with_name(f"{path.name}.txt")).exists():
+            raise Ymm4dError(
+                "CONFIG_INVALID",
+                f"Notepad saved the settings as {misnamed}. Show file name extensions in Explorer, and take .txt off.",
+            ) from None
         settings = {}
     except UnicodeDecodeError:
         raise Ymm4dError("CONFIG_INVALID", f"{path} is not UTF-8. Save it again as UTF-8.") from None
@@ -101,12 +108,27 @@ def load_config(path: Path) -> Config:
         raise Ymm4dError(
             "CONFIG_INVALID",
             f"{path}: {error}. Mend that line. Write Windows paths in 'single quotes' and Japanese names "
-            'in "double quotes".',
+            'in "double quotes", with no full-width spaces or quotes around them.',
         ) from None
+    for key in _with_escapes(settings):
+        raise Ymm4dError(
+            "CONFIG_INVALID",
+            f"{path}: {key} holds a \\ that was read as a tab or a line break. Write Windows paths in 'single quotes'.",
+        )
     if editor := os.environ.get("YMM4D_EDITOR"):
         settings["editor"] = editor
     try:
         return Config.model_validate(settings)
     except ValidationError as error:
         problems = "; ".join(f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors())
-        raise Ymm4dError("CONFIG_INVALID", f"{path}: {problems}. config.example.toml lists every setting.") from None
+        example = bundled_path("config.example.toml")
+        raise Ymm4dError("CONFIG_INVALID", f"{path}: {problems}. {example} lists every setting.") from None
+
+
+def _with_escapes(table: dict[str, Any]) -> Iterator[str]:
+    r"""The keys of paths such as "C:\tachie\face.png", which is valid TOML with a tab and a form feed in it."""
+    for key, value in table.items():
+        if isinstance(value, dict):
+            yield from (f"{key}.{inner}" for inner in _with_escapes(value))
+        elif isinstance(value, str) and any(character < " " for character in value):
+            yield key

@@ -102,10 +102,10 @@ def back_up(path: Path, folder: Path) -> Path:
     return backup
 
 
-def bundled_folder(name: str) -> Path:
-    """A data folder that is inside the package in a wheel, and beside it in a checkout."""
+def bundled_path(name: str) -> Path:
+    """A data file or folder that is inside the package in a wheel, and beside it in a checkout."""
     package = Path(__file__).parent
-    return package / name if (package / name).is_dir() else package.parent / name
+    return package / name if (package / name).exists() else package.parent / name
 
 
 def _sync(path: Path, flags: int) -> None:

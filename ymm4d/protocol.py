@@ -19,7 +19,8 @@ LINK_PATH = "/v1/dashboard-link"
 LINES_TYPE = "application/x-ndjson"
 MAX_REQUEST_BYTES = 8 * 2**20
 
-SHARED_VARIABLES = ("YMM4_API_BASE", "GEMINI_API_KEY", "GOOGLE_API_KEY")
+KEY_VARIABLES = ("GEMINI_API_KEY", "GOOGLE_API_KEY")
+SHARED_VARIABLES = ("YMM4_API_BASE", *KEY_VARIABLES)
 FORWARDED_VARIABLES = (*SHARED_VARIABLES, "YMM4_ENABLE_ADVANCED")
 
 # Greater is newer. The time of installation orders two builds of one version, as installs from git are.

@@ -28,6 +28,7 @@ from ymm4d.jobs.job import Job, Status
 from ymm4d.media.leftovers import Leftovers
 from ymm4d.projects.ledger import HAS_EDITS_AT_RISK
 from ymm4d.projects.session import DryRun
+from ymm4d.protocol import KEY_VARIABLES
 from ymm4d.storage.database import Database
 from ymm4d.timeline.items import Json
 
@@ -48,7 +49,7 @@ class Call:
     request_id: str | None = None  # The same on a client's own retries.
     environment: Mapping[str, str] = field(default_factory=dict)  # What the client forwards of its own.
     whole: bool = False  # True lifts the size limit, which exists for a model's sake.
-    waited: float = 0  # Seconds that the client's earlier tries took, which count towards wait_seconds.
+    waited: float = 0  # Seconds that starting the daemon and earlier tries took, which count towards wait_seconds.
     # Told of each state of the job that the call waits for.
     on_progress: Callable[[Job], None] | None = None
 
@@ -152,8 +153,12 @@ class Service:
 
     def _learn_environment(self, environment: Mapping[str, str]) -> None:
         known = self.app.client_environment
-        if any(known.get(name) != value for name, value in environment.items()):
-            known.update(environment)
+        before = dict(known)
+        if any(name in environment for name in KEY_VARIABLES):  # A new key also replaces one under the other name.
+            for name in (known.keys() & KEY_VARIABLES) - environment.keys():
+                del known[name]
+        known.update(environment)
+        if known != before:
             self.app.jobs.wake(lambda job: job.status is Status.INTERRUPTED)  # It may wait for a key or an address.
 
     def _on_job(self, job: Job) -> None:

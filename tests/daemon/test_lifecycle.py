@@ -3,13 +3,15 @@ import signal
 import sqlite3
 import subprocess
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from types import SimpleNamespace
 
 from tests.support.calls import as_tool_call
 from tests.support.processes import YMM4D, daemons_of, run_cli, wait_for
-from ymm4d import protocol
+from ymm4d import launch, protocol
 from ymm4d.client import Client
 
 JOBS = as_tool_call("get_info/jobs")
@@ -24,6 +26,21 @@ def test_ten_starters_at_once_share_one_daemon_that_outlives_them(daemon):
 
     assert json.loads(run_cli("daemon", "stop", "--json").stdout)["running"] is False
     assert daemon.log().endswith("Stopped\n")
+
+
+def test_a_child_is_started_when_the_system_refuses_or_agrees_and_starts_nothing(daemon, monkeypatch):
+    monkeypatch.setattr(launch, "_SYSTEM_WAYS", (lambda home: False, lambda home: True))
+    monkeypatch.setattr(launch, "_UNWATCHED_START_SECONDS", 3600)
+    monkeypatch.setattr(launch, "_SYSTEM_SECONDS", 0.2)
+    assert Client().call(*JOBS)["success"]
+    assert daemon.client.status()["started_by"] == "session"
+
+
+def test_a_slow_start_counts_towards_the_wait(waiting_daemon, monkeypatch, tmp_path):
+    daemon, clock = waiting_daemon.start(), iter([0])
+    monkeypatch.setattr("ymm4d.client.time", SimpleNamespace(monotonic=lambda: next(clock, 3600), sleep=time.sleep))
+    reply = daemon.reply_now("test_wait", until=tmp_path / "never", wait_seconds=3600)
+    assert reply["status"] in ("queued", "running")
 
 
 def test_a_call_rides_out_a_kill_and_is_stored_once(daemon, tmp_path):
@@ -128,6 +145,7 @@ def test_variables_are_forwarded_per_call_and_never_stored(waiting_daemon, monke
     monkeypatch.setenv("OTHER_KEY", "secret-of-another")
     seen = Client().call(*as_tool_call("test_environment"))
     assert seen["of_call"] == {"GEMINI_API_KEY": "secret-of-client", "YMM4_ENABLE_ADVANCED": "1"}
+    assert "GOOGLE_API_KEY" not in seen["shared"]
     assert Client().call(*as_tool_call("test_wait", until=tmp_path))["status"] == "completed"
     assert daemon.reply_now("test_environment")["of_call"] == {}
     daemon.stop()

@@ -1,3 +1,4 @@
+import io
 import json
 import os
 import shutil
@@ -15,7 +16,7 @@ from ymm4d import launch
 from ymm4d.cli.main import main
 from ymm4d.config import Config
 from ymm4d.errors import Ymm4dError
-from ymm4d.installation import claude, plugin, task, ymm4_folder
+from ymm4d.installation import checks, claude, plugin, task, ymm4_folder
 
 OTHER_SETTINGS = {"mcpServers": {"別のもの": {"command": "x", "args": ["𠮷"]}}, "theme": "dark", "scale": 1.25}
 
@@ -82,6 +83,40 @@ def test_every_claude_is_found(pc):
     assert [config.path for config in claude.installed_configs()] == [pc.desktop, classic, pc.profile / ".claude.json"]
 
 
+def test_the_settings_that_a_package_took_over_from_the_classic_claude_are_not_hidden(pc, home):
+    classic = pc.profile / "Roaming/Claude/claude_desktop_config.json"
+    classic.parent.mkdir(parents=True)
+    pc.desktop.rename(classic)
+    for config in claude.installed_configs():
+        config.add(home).make()
+    assert not pc.desktop.exists()
+    assert list(json.loads(classic.read_bytes())["mcpServers"]) == ["別のもの", "ymm4d"]
+
+
+def test_a_byte_order_mark_that_claude_cannot_read_is_found_and_removed(pc, home):
+    pc.config.add(home).make()
+    clean = pc.desktop.read_bytes()
+    pc.desktop.write_text(clean.decode(), encoding="utf-8-sig", newline="\r\n")
+    verdict, detail = checks._claude(pc.config, home)
+    assert verdict == "failed" and "BOM" in detail
+    pc.config.add(home).make()
+    assert pc.desktop.read_bytes() == clean
+
+
+def test_a_pasted_gemini_key_reaches_claudes_settings_and_no_report(pc, monkeypatch, capsys):
+    monkeypatch.setattr("ymm4d.cli.commands.setup.print_examination", lambda home: True)
+    untouched = tree(pc.profile)
+    for pasted in ("", "\x16\n", "キー\n"):
+        monkeypatch.setattr("sys.stdin", io.StringIO(pasted))
+        assert main(["setup", "--gemini-key"]) == 1
+    assert tree(pc.profile) == untouched
+
+    monkeypatch.setattr("sys.stdin", io.StringIO('\u3000"AQ.se-cr_et" \n'))
+    assert main(["setup", "--gemini-key"]) == main(["setup"]) == 0
+    assert pc.config.entry()["env"]["GEMINI_API_KEY"] == "AQ.se-cr_et"
+    assert "se-cr_et" not in capsys.readouterr().out
+
+
 def test_a_users_key_link_and_permissions_are_kept(pc, home):
     real = pc.profile / "dotfiles.json"
     real.write_text('{"mcpServers": {"ymm4d": {"command": "old", "env": {"GEMINI_API_KEY": "k"}}}}', encoding="utf-8")
@@ -95,7 +130,15 @@ def test_a_users_key_link_and_permissions_are_kept(pc, home):
 
 @pytest.mark.parametrize(
     "content",
-    [b'{"a": 1,}', b"[]", b'{"mcpServers": []}', b'{"mcpServers": {}, "mcpServers": {}}', '{"a":"あ"}'.encode("cp932")],
+    [
+        b'{"a": 1,}',
+        b"[]",
+        b'{"mcpServers": []}',
+        b'{"mcpServers": {}, "mcpServers": {}}',
+        b'{"mcpServers": {"ymm4d": {"env": {"YMM4_ENABLE_ADVANCED": 1}}}}',
+        '{"a":"あ"}'.encode("cp932"),
+        "{}\u3000".encode(),
+    ],
 )
 def test_settings_that_cannot_be_parsed_are_left_alone(pc, capsys, content):
     pc.desktop.write_bytes(content)
@@ -120,6 +163,12 @@ def test_two_copies_of_ymm4_need_a_choice_which_is_remembered(pc, home):
         ymm4_folder.locate(home, Config())
     ymm4_folder.remember(home, ymm4_folder.locate(home, Config(), f'"{other / ymm4_folder.PROGRAM}"'))
     assert ymm4_folder.locate(home, Config()) == other
+
+
+def test_ymm4_is_found_in_documents_that_onedrive_has_moved(pc, home):
+    (pc.profile / "OneDrive").mkdir()
+    (pc.profile / "Desktop").rename(pc.profile / "OneDrive/ドキュメント")
+    assert "ドキュメント" in ymm4_folder.locate(home, Config()).parts
 
 
 def test_an_upgrade_leaves_no_old_file_and_waits_for_ymm4_to_close(pc, tmp_path):

@@ -13,12 +13,12 @@ from mcp import MCPError
 from tests.support.dotnet import USER_CACHE
 from tests.support.processes import YMM4D, daemons_of, mcp_client
 from ymm4d.actions.catalogue import GENERATED
-from ymm4d.files import bundled_folder
+from ymm4d.files import bundled_path
 from ymm4d.shim import skills
 from ymm4d.shim.content import as_result
 
 TOOLS = json.loads((GENERATED / "tools.json").read_bytes())
-SKILLS = sorted(path.parent.name for path in bundled_folder("skills").glob("*/SKILL.md"))
+SKILLS = sorted(path.parent.name for path in bundled_path("skills").glob("*/SKILL.md"))
 
 
 async def test_tools_and_skills_are_served_without_a_daemon(daemon):

@@ -11,7 +11,7 @@ from alembic.migration import MigrationContext
 from sqlalchemy import NullPool, create_engine
 
 from ymm4d.errors import Ymm4dError
-from ymm4d.files import bundled_folder
+from ymm4d.files import bundled_path
 from ymm4d.jobs.job import Job
 from ymm4d.jobs.store import JobStore
 from ymm4d.storage import migrate as migration
@@ -54,7 +54,7 @@ async def test_an_upgrade_is_backed_up_atomic_and_keeps_child_rows(home, tmp_pat
     await store.insert(job, "request")
     await store.record_step(job, "segment", 1, ())
     await database.close()
-    folder = shutil.copytree(bundled_folder("migrations"), tmp_path / "100% migrations")
+    folder = shutil.copytree(bundled_path("migrations"), tmp_path / "100% migrations")
     (folder / "versions" / "next.py").write_text(
         f"import sqlalchemy as sa\nfrom alembic import op\nrevision, down_revision = '9000', '{SCHEMA_REVISION}'\n"
         "def upgrade():\n"
@@ -63,7 +63,7 @@ async def test_an_upgrade_is_backed_up_atomic_and_keeps_child_rows(home, tmp_pat
         f"    assert not {fails}\n",
         encoding="utf-8",
     )
-    monkeypatch.setattr(migration, "bundled_folder", lambda name: folder)
+    monkeypatch.setattr(migration, "bundled_path", lambda name: folder)
     monkeypatch.setattr(migration, "SCHEMA_REVISION", "9000")
 
     if fails:

@@ -41,8 +41,10 @@ def test_set_up_check_and_uninstall(windows_home, tmp_path, monkeypatch):
     assert (ymm4 / "user/plugin/ymm4d/Ymm4d.Plugin.dll").read_bytes() == b"plugin"
     assert json.loads(desktop.read_bytes())["mcpServers"]["ymm4d"]["command"].endswith("python.exe")
 
-    verdicts = {check["check"]: check["verdict"] for check in json.loads(ymm4d("doctor", "--json"))["checks"]}
-    assert {verdicts[name] for name in ("daemon", "start-up task", "Claude Desktop", "plugin", "editor")} == {"ok"}
+    checks = {check["check"]: check for check in json.loads(ymm4d("doctor", "--json"))["checks"]}
+    assert {checks[name]["verdict"] for name in ("start-up task", "Claude Desktop", "plugin", "editor")} == {"ok"}
+    # Wine registers tasks, but starts none.
+    assert checks["daemon"]["verdict"] == "warning" and "Task Scheduler" in checks["daemon"]["detail"]
 
     ymm4d("setup", "--uninstall")
     assert json.loads(desktop.read_bytes()) == others

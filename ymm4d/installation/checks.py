@@ -21,7 +21,6 @@ from ymm4d.installation import claude, plugin, task, ymm4_folder
 
 _SHIM_SECONDS = 90
 _LOW_DISK_BYTES, _FULL_DISK_BYTES = 2 * 2**30, 100 * 2**20
-_KEY_NAMES = ("GEMINI_API_KEY", "GOOGLE_API_KEY")
 
 Verdict = Literal["ok", "warning", "failed", "skipped"]
 Outcome = tuple[Verdict, str]
@@ -109,9 +108,15 @@ def _daemon(home: Home) -> Outcome:
     with closing(Client(home).connect()) as link:
         daemon = link.daemon
     detail = "Version {version} answers (pid {pid}, started by {started_by}).".format_map(daemon)
-    if daemon["started_by"] == launch.CONFINED:
-        return "warning", f"{detail} It ends with its starter. Run `ymm4d setup`, then `ymm4d daemon stop`."
-    return "ok", detail
+    if daemon["started_by"] not in launch.CONFINED:
+        return "ok", detail
+    advice = "Run `ymm4d setup`, then `ymm4d daemon stop`."
+    if launch.has_current_task(home):
+        advice = (
+            f"Run `ymm4d daemon stop`. If this warning stays, Windows does not run the task {launch.task_name(home)}: "
+            "see its last result in Task Scheduler."
+        )
+    return "warning", f"{detail} It may end with Claude, and jobs then pause until the next call. {advice}"
 
 
 def _task(home: Home) -> Outcome:
@@ -127,6 +132,11 @@ def _claude(config: claude.ClaudeConfig, home: Home) -> Outcome:
     entry = config.entry()
     if entry is None:
         return "failed", f"{config.path} does not start ymm4d. Run `ymm4d setup`, then restart {config.program}."
+    if config.has_byte_order_mark():
+        return "failed", (
+            f'{config.path} was saved as "UTF-8 with BOM", which Claude may refuse whole. Run `ymm4d setup` to '
+            "mend it before you start Claude."
+        )
     its_home = Path(str(entry.get("env", {}).get("YMM4D_HOME") or "~/.ymm4d")).expanduser()
     if its_home != home.root:
         return "warning", f"{config.path} uses another home, {its_home}. Set YMM4D_HOME to that to check it."
@@ -184,12 +194,12 @@ def _editor(home: Home) -> Outcome:
 
 def _gemini_key(configs: list[claude.ClaudeConfig]) -> Outcome:
     """Whether there is one. It is never shown, and not tried, which would spend the user's quota."""
-    places = ["this terminal"] if protocol.own_environment(_KEY_NAMES) else []
+    places = ["this terminal"] if protocol.own_environment(protocol.KEY_VARIABLES) else []
     for config in configs:
         with suppress(Ymm4dError, OSError):
             environment = (config.entry() or {}).get("env", {})
-            if any(environment.get(name) for name in _KEY_NAMES):
+            if any(environment.get(name) for name in protocol.KEY_VARIABLES):
                 places.append(str(config.path))
     if places:
         return "ok", f"One is set in {' and '.join(places)}. It was not tried."
-    return "skipped", 'None is set. Only Gemini analysis needs one: put GEMINI_API_KEY in the "env" of ymm4d in Claude.'
+    return "skipped", "None is set. Only Gemini analysis needs one: run `ymm4d setup --gemini-key`."

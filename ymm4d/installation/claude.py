@@ -1,5 +1,6 @@
 """The shim's entry in the settings of Claude Desktop and Claude Code."""
 
+import codecs
 import json
 import os
 import shutil
@@ -27,16 +28,22 @@ class ClaudeConfig(NamedTuple):
         entry: Json | None = self._parse(self._content()).get("mcpServers", {}).get(SERVER_NAME)
         return entry
 
-    def add(self, home: Home) -> Change:
+    def has_byte_order_mark(self) -> bool:
+        """Notepad and PowerShell can write one. Claude Desktop then drops every server in the file."""
+        return (self._content() or b"").startswith(codecs.BOM_UTF8)
+
+    def add(self, home: Home, gemini_key: str | None = None) -> Change:
         content = self._content()
         settings = self._parse(content)
         servers = settings.setdefault("mcpServers", {})
         earlier = servers.get(SERVER_NAME, {})
-        entry = {**earlier, **shim_entry(home, earlier.get("env", {}))}
-        if entry == earlier:
+        environment = earlier.get("env", {}) | ({"GEMINI_API_KEY": gemini_key} if gemini_key else {})
+        entry = {**earlier, **shim_entry(home, environment)}
+        if entry == earlier and not self.has_byte_order_mark():
             return Change(f"{self.path} already starts ymm4d")
         servers[SERVER_NAME] = entry
-        return Change(f"add ymm4d to {self.path}", lambda: self._rewrite(content, settings, home))
+        description = f"update ymm4d in {self.path}" if earlier else f"add ymm4d to {self.path}"
+        return Change(description, lambda: self._rewrite(content, settings, home))
 
     def remove(self, home: Home) -> Change:
         content = self._content()
@@ -50,13 +57,16 @@ class ClaudeConfig(NamedTuple):
 
     def _parse(self, content: bytes | None) -> Json:
         try:
-            text = (content or b"").decode("utf-8-sig").strip()
-            settings: Json = json.loads(text or "{}", object_pairs_hook=_without_repeats)
-            value = settings
-            for key in ("mcpServers", SERVER_NAME, "env", None):
-                if not isinstance(value, dict):
-                    raise ValueError(f"the top level, mcpServers, {SERVER_NAME} and its env must be objects")
-                value = value.get(key or "", {})
+            text = (content or b"").decode("utf-8-sig")
+            settings: Json = json.loads(text if text.strip() else "{}", object_pairs_hook=_without_repeats)
+            value: object = settings
+            for key in ("mcpServers", SERVER_NAME, "env"):
+                value = value.get(key, {}) if isinstance(value, dict) else None
+            if not isinstance(value, dict):
+                raise ValueError(f"the top level, mcpServers, {SERVER_NAME} and its env must be objects")
+            for name in value:
+                if not isinstance(value[name], str):
+                    raise ValueError(f'the value of {name} must be in "quotes"')
         except (ValueError, RecursionError) as error:
             raise Ymm4dError(
                 "CLAUDE_CONFIG_INVALID",
@@ -101,12 +111,15 @@ def installed_configs() -> list[ClaudeConfig]:
 
 
 def _desktop_folders() -> Iterator[Path]:
+    parents = (os.environ.get("APPDATA"), Path.home() / "Library" / "Application Support")
+    classic = [Path(parent, "Claude") for parent in parents if parent and Path(parent, "Claude").is_dir()]
     if local := os.environ.get("LOCALAPPDATA"):
         for package in sorted(Path(local, "Packages").glob("Claude_*")):
-            yield package / "LocalCache" / "Roaming" / "Claude"
-    for parent in (os.environ.get("APPDATA"), Path.home() / "Library" / "Application Support"):
-        if parent and Path(parent, "Claude").is_dir():
-            yield Path(parent, "Claude")
+            private = package / "LocalCache" / "Roaming" / "Claude"
+            # A package that has no file of its own reads the classic one, which a new file would hide from it.
+            if (private / _DESKTOP_FILE).exists() or not any((each / _DESKTOP_FILE).exists() for each in classic):
+                yield private
+    yield from classic
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> Json:

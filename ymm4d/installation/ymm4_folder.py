@@ -68,10 +68,8 @@ def _associated() -> Iterator[Path]:
 
 def _in_usual_places() -> Iterator[Path]:
     profile = Path.home()
-    places = [
-        profile / name
-        for name in ("", "Desktop", "Downloads", "Documents", "OneDrive/Desktop", "OneDrive/デスクトップ")
-    ]
+    places = [profile / name for name in ("", "Desktop", "Downloads", "Documents")]
+    places += [profile / "OneDrive" / name for name in ("Desktop", "デスクトップ", "Documents", "ドキュメント")]
     if sys.platform == "win32":
         places += [Path("C:/"), Path("D:/")]
     for place in places:

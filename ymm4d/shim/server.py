@@ -11,7 +11,7 @@ from mcp.server.stdio import stdio_server
 
 from ymm4d import __version__
 from ymm4d.client import Client
-from ymm4d.files import bundled_folder
+from ymm4d.files import bundled_path
 from ymm4d.shim import skills
 from ymm4d.shim.content import as_result
 
@@ -50,7 +50,7 @@ async def _serve() -> None:
 
 
 async def _list_tools(context: Context, params: Paging) -> types.ListToolsResult:
-    tools = json.loads((bundled_folder("generated") / "tools.json").read_bytes())
+    tools = json.loads((bundled_path("generated") / "tools.json").read_bytes())
     return types.ListToolsResult(tools=[types.Tool.model_validate(tool) for tool in tools])
 
 

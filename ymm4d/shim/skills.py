@@ -7,7 +7,7 @@ from typing import NamedTuple
 import mcp_types as types
 from mcp import MCPError
 
-from ymm4d.files import bundled_folder
+from ymm4d.files import bundled_path
 
 _URI_PREFIX = "ymm4://skills/"
 _MARKDOWN = "text/markdown"
@@ -71,7 +71,7 @@ def get_prompt(name: str, arguments: Mapping[str, str]) -> types.GetPromptResult
 
 def _skills() -> list[_Skill]:
     skills = []
-    for path in sorted(bundled_folder("skills").glob("*/SKILL.md")):
+    for path in sorted(bundled_path("skills").glob("*/SKILL.md")):
         _, front_matter, text = path.read_text(encoding="utf-8").split("---\n", 2)
         fields = dict(re.findall(r"""^ *(\w+): *["']?(.*?)["']?$""", front_matter, re.MULTILINE))
         skills.append(_Skill(path.parent.name, fields.get("title"), fields.get("description"), text.strip()))

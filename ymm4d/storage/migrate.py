@@ -7,7 +7,7 @@ from pathlib import Path
 from sqlalchemy import URL, NullPool, create_engine
 
 from ymm4d.errors import Ymm4dError
-from ymm4d.files import backup_path, bundled_folder, written_aside
+from ymm4d.files import backup_path, bundled_path, written_aside
 from ymm4d.storage.schema import SCHEMA_REVISION
 
 
@@ -62,7 +62,7 @@ def _upgrade(path: Path) -> None:
     from alembic.config import Config
 
     config = Config()
-    config.set_main_option("script_location", str(bundled_folder("migrations")).replace("%", "%%"))
+    config.set_main_option("script_location", str(bundled_path("migrations")).replace("%", "%%"))
     engine = create_engine(URL.create("sqlite", database=str(path)), isolation_level="AUTOCOMMIT", poolclass=NullPool)
     # Foreign keys stay off here: a batch migration would otherwise cascade-delete child rows.
     with engine.connect() as connection:

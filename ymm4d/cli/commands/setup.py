@@ -1,14 +1,15 @@
 """Install the YMM4 plugin, add ymm4d to Claude, and check the connection. Safe to repeat."""
 
 import argparse
+import re
 import sys
 from collections.abc import Callable, Iterator
 from functools import partial
-from pathlib import Path
 
+from ymm4d.cli.arguments import absolute
 from ymm4d.cli.findings import print_examination, print_finding
 from ymm4d.client import Client
-from ymm4d.errors import Ymm4dError, explain
+from ymm4d.errors import Ymm4dError, explain, invalid_argument
 from ymm4d.home import Home
 from ymm4d.installation import claude, plugin, task, ymm4_folder
 from ymm4d.installation.change import Change
@@ -19,7 +20,10 @@ Step = tuple[str, Callable[[], Change]]
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--ymm4", metavar="FOLDER", help=f"the folder of {ymm4_folder.PROGRAM}, if it is not found")
-    parser.add_argument("--plugin", metavar="FILE", type=Path, help="a ymm4d.ymme to use instead of the bundled one")
+    parser.add_argument(
+        "--plugin", metavar="FILE", type=absolute, help="a ymm4d.ymme to use instead of the bundled one"
+    )
+    parser.add_argument("--gemini-key", action="store_true", help="ask for a Gemini key, and give it to Claude")
     parser.add_argument("--dry-run", action="store_true", help="say what would change, and change nothing")
     parser.add_argument("--uninstall", action="store_true", help="undo the set-up; the ymm4d home is kept")
 
@@ -36,7 +40,7 @@ def run(options: argparse.Namespace) -> int:
         print()
         outcomes.append(print_examination(home))
         if all(outcomes):
-            print("\nRestart Claude and YMM4, so that they see the changes.")
+            print("\nRestart YMM4, and Claude (quit it from its tray icon), so that they see the changes.")
         else:
             print("\nMend what failed, then run `ymm4d setup` again.")
     return 0 if all(outcomes) else 1
@@ -56,11 +60,21 @@ def _take(step: Step, dry_run: bool) -> bool:
 
 
 def _installation(home: Home, options: argparse.Namespace) -> Iterator[Step]:
+    gemini_key = _ask_for_key() if options.gemini_key else None
     yield "plugin", partial(_plugin_change, home, options)
     for config in claude.installed_configs():
-        yield config.program, partial(config.add, home)
+        yield config.program, partial(config.add, home, gemini_key)
     if sys.platform == "win32":
         yield "start-up task", partial(task.register, home)
+
+
+def _ask_for_key() -> str:
+    """Not as an argument, which the terminal would keep in its history."""
+    print("Paste the Gemini API key, then press Enter: ", end="", flush=True)
+    key = sys.stdin.readline().strip().strip("\"'")
+    if not re.fullmatch(r"[!-~]+", key):
+        raise invalid_argument("That is not an API key, and nothing was changed. Copy it again from Google AI Studio.")
+    return key
 
 
 def _removal(home: Home, options: argparse.Namespace) -> Iterator[Step]:

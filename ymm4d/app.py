@@ -104,7 +104,7 @@ class App:
                 return False
             # A failure, since nothing that YMM4 does would wake a job of the file editor.
             message = f"YMM4 cannot tell whether it has {path} open, so nothing was written. {away.message}"
-            raise Ymm4dError(away.code, message, retryable=True) from None
+            raise away.as_failure(message) from None
         return state is not None and state.pin.is_at(path)
 
     async def _start_editor(self, name: str) -> None:

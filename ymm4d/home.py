@@ -1,6 +1,7 @@
 """Where things are in the ymm4d home."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 
 
@@ -13,14 +14,15 @@ class Home:
         self.database = root / "ymm4d.db"
         self.daemon_connection = root / "daemon.json"
         self.plugin_connection = root / "plugin.json"
+        self.cast = root / "cast.json"
         self.logs = root / "logs"
         self.cache = root / "cache"
         self.backups = root / "backups"
         self.file_editor = root / "file-editor"
 
     @classmethod
-    def locate(cls) -> "Home":
-        return cls(Path(os.environ.get("YMM4D_HOME") or "~/.ymm4d").expanduser().absolute())
+    def locate(cls, environment: Mapping[str, str] = os.environ) -> "Home":
+        return cls(Path(environment.get("YMM4D_HOME") or "~/.ymm4d").expanduser().absolute())
 
     def create(self) -> None:
         self.root.mkdir(mode=0o700, parents=True, exist_ok=True)

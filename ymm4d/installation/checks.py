@@ -137,7 +137,7 @@ def _claude(config: claude.ClaudeConfig, home: Home) -> Outcome:
             f'{config.path} was saved as "UTF-8 with BOM", which Claude may refuse whole. Run `ymm4d setup` to '
             "mend it before you start Claude."
         )
-    its_home = Path(str(entry.get("env", {}).get("YMM4D_HOME") or "~/.ymm4d")).expanduser()
+    its_home = Home.locate(entry.get("env", {})).root
     if its_home != home.root:
         return "warning", f"{config.path} uses another home, {its_home}. Set YMM4D_HOME to that to check it."
     try:

@@ -259,7 +259,7 @@ class FileEditor:
             )
 
     def _cast(self) -> Mapping[str, Json]:
-        return read_cast(self._context.home.root / "cast.json")
+        return read_cast(self._context.home.cast)
 
     def _characters(self) -> dict[str, Character]:
         view = self._project and self._project.view

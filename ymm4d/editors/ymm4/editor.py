@@ -230,7 +230,7 @@ class Ymm4Editor:
     async def _keep_cast(self, cast: list[Json]) -> None:
         if cast != self._cast:
             try:
-                await asyncio.to_thread(write_atomically, self._context.home.root / "cast.json", orjson.dumps(cast))
+                await asyncio.to_thread(write_atomically, self._context.home.cast, orjson.dumps(cast))
                 self._cast = cast
             except OSError as error:  # Only the file editor needs it, and the next reading tries again.
                 log.warning("The cast was not saved: %s", error)

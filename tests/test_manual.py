@@ -1,5 +1,6 @@
 """Runs the manual's commands and examples. tests/plans/test_written_examples.py runs the skills' and the plans'."""
 
+import hashlib
 import importlib
 import json
 import re
@@ -13,9 +14,6 @@ from tests.support.media import write_video
 from ymm4d.actions import catalogue
 from ymm4d.actions.inputs import EditInput
 from ymm4d.cli.main import main
-from ymm4d.projects.session import Proposal, Session
-from ymm4d.timeline.changes import update
-from ymm4d.timeline.snapshot import Snapshot
 
 ROOT = Path(__file__).parents[1]
 PAGES = sorted([*ROOT.glob("README*.md"), *ROOT.glob("docs/*.md")])
@@ -69,13 +67,40 @@ def test_the_commands_of_a_page_work(page, daemon, tmp_path, monkeypatch, capsys
         assert main(command) == 0, (command, capsys.readouterr())
 
 
-async def test_the_example_of_a_new_action_works(call, project, monkeypatch):
-    [source] = [text for language, _, text in blocks(ROOT / "docs/architecture.md") if language == "python"]
+@pytest.fixture
+def example_actions(monkeypatch):
     monkeypatch.setattr(catalogue, "ACTIONS", dict(catalogue.ACTIONS))
-    item = await call("add_item/text", text="a", length=10)
-    exec(source, {each.__name__: each for each in (EditInput, catalogue.edit, Proposal, Session, Snapshot, update)})
+    for language, _, source in blocks(ROOT / "docs/architecture.md"):
+        if language == "python":
+            exec(source, {})
 
-    assert (await call("edit_item/nudge", item_id=item["item_id"], frames=3))["frame"] == 3
+
+async def test_the_example_of_an_edit_works(call, project, example_actions):
+    item = {"item_id": (await call("add_item/text", text="a", length=10))["item_id"]}
+
+    assert (await call("edit_item/nudge", **item, frames=3))["frame"] == 3
+    await call("edit_item/property", **item, prop="IsLocked", value=True)
+    await call.fails("ITEM_LOCKED", "edit_item/nudge", **item)
+
+
+async def test_the_example_of_a_job_goes_on_from_the_step_that_failed(call, tmp_path, example_actions):
+    first, second = tmp_path / "a", tmp_path / "b"
+    first.write_bytes(b"a")
+    job_id = (await call.fails("FILE_NOT_FOUND", "checksums", paths=[str(first), str(second)]))["job_id"]
+    first.rename(second)
+
+    await call("control/resume_job", job_id=job_id)
+
+    job = await call("get_info/job", job_id=job_id, wait_seconds=60)
+    assert job["result"] == {"checksums": [hashlib.sha256(b"a").hexdigest()] * 2}
+
+
+def test_a_job_cannot_take_a_dry_run_that_nothing_heeds():
+    async def handler(app, job, request: EditInput):
+        """Acts."""
+
+    with pytest.raises(TypeError, match="dry_run"):
+        catalogue.job("acts")(handler)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

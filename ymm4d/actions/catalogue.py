@@ -22,7 +22,7 @@ from typing import Any, Literal, TypedDict, TypeVar, Unpack
 
 import orjson
 
-from ymm4d.actions.inputs import Input
+from ymm4d.actions.inputs import EditInput, Input
 from ymm4d.app import App
 from ymm4d.errors import invalid_argument
 from ymm4d.jobs.context import JobContext
@@ -114,7 +114,10 @@ def edit(name: str, **options: Unpack[Options]) -> Callable[[EditHandler], EditH
 def _registrar(name: str, mode: Any, options: Options) -> Callable[[Any], Any]:
     def register(handler: Any) -> Any:
         assert name not in ACTIONS, f"{name} is defined twice"
-        ACTIONS[name] = Action(name, mode, handler, typing.get_type_hints(handler)["request"], options)
+        model = typing.get_type_hints(handler)["request"]
+        if mode in ("read", "job") and issubclass(model, EditInput):
+            raise TypeError(f"{name} would act in spite of EditInput's dry_run. Derive its request from Input.")
+        ACTIONS[name] = Action(name, mode, handler, model, options)
         return handler
 
     return register

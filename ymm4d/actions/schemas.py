@@ -39,6 +39,8 @@ def load_all() -> list[Action]:
 
 def generated_files() -> dict[Path, str]:
     actions = load_all()
+    if undescribed := [action.name for action in actions if not action.description]:
+        raise ValueError(f"{', '.join(undescribed)} needs a docstring, whose first line goes into the tool's schema.")
     schemas = {action.name: _tidy(action.input.model_json_schema()) for action in actions}
     described = {
         action.name: {"description": action.description, "arguments": schemas[action.name]} for action in actions

@@ -18,6 +18,7 @@ from tests.support.standin import StandIn
 from ymm4d.home import Home
 
 REPOSITORY = Path(__file__).parents[2]
+_ROOT = Path(os.environ.get("ON_WINDOWS_DIR") or USER_CACHE / "ymm4d-on-windows")
 _HTTP_LISTENER, _MACHINE_X64 = "System.Net.HttpListener", 0x8664
 # Under Wine, Python cannot start with a file as its output.
 _THROUGH_PIPES = '[[ -p /dev/stdout ]] || exec > >(cat); [[ -p /dev/stderr ]] || exec 2> >(cat >&2); exec "$@"'
@@ -27,8 +28,7 @@ _THROUGH_PIPES = '[[ -p /dev/stdout ]] || exec > >(cat); [[ -p /dev/stderr ]] ||
 def on_windows():
     """The program that runs Windows builds. Skips the test unless it is there and prepared."""
     program = Path(os.environ.get("ON_WINDOWS") or REPOSITORY.parent / "shared/tools/on-windows")
-    root = Path(os.environ.get("ON_WINDOWS_DIR") or USER_CACHE / "ymm4d-on-windows")
-    if not (program.exists() and (root / "ymm4d-requirements.txt").exists()):
+    if not (program.exists() and (_ROOT / "ymm4d-requirements.txt").exists()):
         pytest.skip("Wine is not prepared: run .ci/prepare-wine")
     return str(program)
 
@@ -95,6 +95,8 @@ class WpfStandIn(StandIn):
 
     def _install(self):
         super()._install()
+        # Wine's desktop outlives the previous test by a few seconds, without a screen, and WPF cannot start on it.
+        subprocess.run(["wineserver", "-w"], env={**os.environ, "WINEPREFIX": str(_ROOT / "prefix")}, timeout=120)
         package = built("src/Ymm4d.Plugin", _wpf_setting(), output="bin") / "ymm4d.ymme"
         with zipfile.ZipFile(package) as archive:
             archive.extractall(self.folder / "user/plugin")

@@ -2,6 +2,8 @@
 
 import json
 import os
+import socket
+import struct
 
 import av
 import mcp
@@ -9,6 +11,7 @@ import mcp
 from tests.support.plans import line, plan
 from tests.support.processes import McpCaller, wait_for
 from tests.support.wine import python_command, run_python, started_daemons, windows_daemon, windows_path
+from ymm4d.protocol import HOST
 
 # Code page 932 has none of the first four, and the second byte of 表 is a backslash.
 AWKWARD = "🎉—♥𠮷〜表"
@@ -17,6 +20,13 @@ AWKWARD = "🎉—♥𠮷〜表"
 def saved_lines(project):
     items = json.loads(project.read_text(encoding="utf-8-sig"))["Timelines"][0]["Items"]
     return [item["Serif"] for item in sorted(items, key=lambda item: item["Frame"])]
+
+
+def abandon_connections(port):
+    """As clients do that are killed while they connect."""
+    for _ in range(60):
+        with socket.create_connection((HOST, port)) as connection:
+            connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
 
 
 async def test_a_video_is_made_through_the_shim_across_a_kill_of_the_daemon(windows_home, tmp_path):
@@ -44,7 +54,7 @@ async def test_a_video_is_made_through_the_shim_across_a_kill_of_the_daemon(wind
     wait_for(lambda: not started_daemons(windows_home))
 
 
-def test_a_plan_and_a_save_happen_once_across_kills(windows_home, tmp_path):
+def test_a_plan_and_a_save_happen_once_across_kills_and_dying_clients(windows_home, tmp_path):
     project, lines = tmp_path / "動画.ymmp", [f"{AWKWARD}{number}" for number in range(3)]
     with windows_daemon(windows_home) as daemon:
         daemon.start(fault="commit.sent:2")
@@ -57,6 +67,8 @@ def test_a_plan_and_a_save_happen_once_across_kills(windows_home, tmp_path):
         daemon.wait_for_death()
         assert saved_lines(project) == []
         daemon.start()
+        abandon_connections(daemon.client.status()["port"])
+        wait_for(daemon.client.status)
         wait_for(lambda: {job["status"] for job in daemon.reply_now("get_info/jobs")["jobs"]} == {"completed"})
 
     assert saved_lines(project) == lines

@@ -6,6 +6,7 @@ import logging
 import os
 import secrets
 import signal
+import socket
 import sys
 import threading
 import time
@@ -34,7 +35,13 @@ log = logging.getLogger(__name__)
 
 def serve(home: Home, started_by: str) -> None:
     if sys.platform == "win32":
-        asyncio.run(_serve(home, started_by))
+        # The default loop stops listening for good when a client dies as it connects (python/cpython#93821).
+        with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
+            bell, ear = socket.socketpair()  # Ctrl+C does not end this loop's wait by itself.
+            bell.setblocking(False)
+            signal.set_wakeup_fd(bell.fileno())
+            runner.get_loop().add_reader(ear, ear.recv, 64)
+            runner.run(_serve(home, started_by))
     else:
         import uvloop
 

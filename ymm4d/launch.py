@@ -15,6 +15,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import Literal, TextIO
 
 from ymm4d.home import Home
 
@@ -33,7 +34,6 @@ Pending = Callable[[], bool]
 def attempts(home: Home) -> Iterator[Pending]:
     """Each step starts a daemon, by the best way that is left."""
     check_writable(home)  # On a full disk, a daemon could not even say why it failed.
-    home.logs.mkdir(exist_ok=True)
     deadline = time.monotonic() + _SYSTEM_SECONDS
     for ask_system in _SYSTEM_WAYS:
         if time.monotonic() < deadline and ask_system(home):
@@ -84,8 +84,12 @@ def has_current_task(home: Home) -> bool:
         return False
 
 
-def stderr_log(home: Home) -> Path:
-    return home.logs / "daemon-stderr.log"
+def open_stderr_log(home: Home) -> TextIO:
+    home.create()
+    home.logs.mkdir(exist_ok=True)
+    log = home.logs / "daemon-stderr.log"
+    mode: Literal["w", "a"] = "w" if log.exists() and log.stat().st_size > _MAX_STDERR_BYTES else "a"
+    return log.open(mode, buffering=1, encoding="utf-8", errors="backslashreplace")
 
 
 def run_system_tool(name: str, *arguments: str, **variables: str) -> bytes | None:
@@ -152,8 +156,7 @@ def _spawn(home: Home) -> Pending:
 
 
 def _start_child(home: Home, started_by: str, flags: int) -> Pending:
-    log = stderr_log(home)
-    with log.open("wb" if log.exists() and log.stat().st_size > _MAX_STDERR_BYTES else "ab") as stderr:
+    with open_stderr_log(home) as stderr:
         process = subprocess.Popen(
             daemon_command(home, started_by),
             stdin=subprocess.DEVNULL,

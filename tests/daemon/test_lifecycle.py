@@ -9,8 +9,10 @@ from contextlib import closing
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from types import SimpleNamespace
 
+import psutil
+
 from tests.support.calls import as_tool_call
-from tests.support.processes import YMM4D, daemons_of, run_cli, wait_for
+from tests.support.processes import YMM4D, Daemon, daemons_of, run_cli, wait_for
 from ymm4d import launch, protocol
 from ymm4d.client import Client
 
@@ -34,6 +36,14 @@ def test_a_child_is_started_when_the_system_refuses_or_agrees_and_starts_nothing
     monkeypatch.setattr(launch, "_SYSTEM_SECONDS", 0.2)
     assert Client().call(*JOBS)["success"]
     assert daemon.client.status()["started_by"] == "session"
+
+
+def test_a_daemon_that_the_system_started_leaves_the_trace_of_a_crash(home):
+    with Daemon(home, [*YMM4D, "daemon", "run", "--started-by=task"]) as daemon:
+        psutil.Process(daemon.start().process.pid).rlimit(psutil.RLIMIT_CORE, (0, 0))
+        daemon.process.send_signal(signal.SIGSEGV)
+        daemon.wait_for_death()
+    assert b"Segmentation fault" in (home.logs / "daemon-stderr.log").read_bytes()
 
 
 def test_a_slow_start_counts_towards_the_wait(waiting_daemon, monkeypatch, tmp_path):

@@ -2,8 +2,10 @@
 
 import argparse
 import os
+import sys
 from pathlib import Path
 
+from ymm4d import launch
 from ymm4d.cli import console
 from ymm4d.client import Client
 from ymm4d.home import Home
@@ -53,8 +55,11 @@ def _run_here(options: argparse.Namespace) -> int:
     os.environ.update(setting.partition("=")[::2] for setting in options.set)
     if options.home:
         os.environ["YMM4D_HOME"] = str(options.home.absolute())
+    home = Home.locate()
+    if options.started_by in ("task", "wmi"):  # Nobody would see why it crashed.
+        sys.stderr = launch.open_stderr_log(home)
     from ymm4d.daemon.main import run as run_daemon
 
-    if not run_daemon(Home.locate(), options.started_by):
+    if not run_daemon(home, options.started_by):
         print("A daemon already serves this home.")
     return 0

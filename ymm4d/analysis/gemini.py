@@ -191,7 +191,7 @@ def _refusal(error: errors.APIError, said: str, model: str | None) -> Exception:
 def _bad_key(reason: str) -> Ymm4dError:
     return Ymm4dError(
         "GEMINI_KEY_INVALID",
-        f"The Gemini key is not accepted ({reason}). Mend GEMINI_API_KEY in the MCP client's config, restart the "
+        f"The Gemini key is not accepted ({reason}). Give another with `ymm4d setup --gemini-key`, restart the "
         "client, then use control/resume_job.",
     )
 

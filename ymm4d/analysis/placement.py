@@ -6,7 +6,8 @@ import numpy as np
 
 from ymm4d.analysis.subject import Span
 from ymm4d.errors import Ymm4dError, invalid_argument
-from ymm4d.timeline.animation import RANDOM, is_constant, is_spline, kind_of, value_at
+from ymm4d.timeline.animation import RANDOM, is_constant, is_spline, kind_of
+from ymm4d.timeline.arranging import speeds
 from ymm4d.timeline.items import Item
 from ymm4d.timeline.times import seconds_in
 
@@ -60,15 +61,12 @@ def recording_of(item: Item) -> str:
 def _percentages(item: Item, fps: int) -> list[float]:
     """The speed during each frame, as splitting a clip counts it."""
     curve = item.data.get("PlaybackRate2")
-    if curve and not is_constant(curve):
-        if is_spline(curve) or kind_of(curve) == RANDOM:
-            raise _unmappable(item, f"has a speed curve ({kind_of(curve)}) that only YMM4 can follow exactly")
-        speeds = [value_at(curve, item, frame, fps) for frame in range(item.length)]
-    else:
-        speeds = [value_at(curve, item, 0) if curve else item.data.get("PlaybackRate", 100)] * item.length
-    if min(speeds) < 0:
+    if curve and not is_constant(curve) and (is_spline(curve) or kind_of(curve) == RANDOM):
+        raise _unmappable(item, f"has a speed curve ({kind_of(curve)}) that only YMM4 can follow exactly")
+    percentages = speeds(item, item.length, fps)
+    if min(percentages) < 0:
         raise _unmappable(item, "plays backwards")
-    return speeds
+    return percentages
 
 
 def _unmappable(item: Item, reason: str) -> Ymm4dError:

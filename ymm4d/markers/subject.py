@@ -9,8 +9,8 @@ from pathlib import Path
 from ymm4d.app import App
 from ymm4d.editors.file.document import Document, as_utf8, read_project
 from ymm4d.editors.port import ProjectState, TimelineInfo
-from ymm4d.editors.timelines import invented_ids
-from ymm4d.errors import Ymm4dError, invalid_argument
+from ymm4d.editors.timelines import invented_ids, timeline_named
+from ymm4d.errors import Ymm4dError
 from ymm4d.home import Home
 from ymm4d.markers.file import read_book
 from ymm4d.projects.stored_plans import plan_scenes
@@ -58,7 +58,7 @@ def needs_saving() -> Ymm4dError:
 async def _open_subject(app: App, state: ProjectState, timeline_id: str | None) -> Subject:
     if state.pin.path is None:
         raise needs_saving()
-    chosen = state.pin.timeline_id if timeline_id is None else state.timelines[_index(state.timelines, timeline_id)].id
+    chosen = state.pin.timeline_id if timeline_id is None else timeline_named(state.timelines, timeline_id).id
     snapshot = await (await app.keeper(state.pin.editor)).snapshot(chosen)
     if snapshot.pin.path != state.pin.path:
         raise Ymm4dError("TIMELINE_CHANGED", "Another project was opened meanwhile. Try again.", retryable=True)
@@ -73,16 +73,8 @@ async def _timeline(app: App, snapshot: Snapshot, timelines: Sequence[TimelineIn
 def _read_closed(home: Home, project: Path, timeline_id: str | None) -> tuple[Snapshot, list[TimelineInfo]]:
     document = Document(as_utf8(read_project(project), project)[0], project, invented_ids(home))
     timelines = [TimelineInfo(each.id, each.fields.get("Name") or "") for each in document.timelines]
-    stored = document.timelines[document.selected_index if timeline_id is None else _index(timelines, timeline_id)]
+    index = document.selected_index if timeline_id is None else timelines.index(timeline_named(timelines, timeline_id))
+    stored = document.timelines[index]
     items = [Item(part.value, str(number)) for number, part in enumerate(stored.items.parts)]
     pin = Pin("file", str(project), stored.id)
     return Snapshot(pin, "", 0, stored.video, items, stored.fields.get("Length", 0)), timelines
-
-
-def _index(timelines: Sequence[TimelineInfo], wanted: str) -> int:
-    matches = [index for index, each in enumerate(timelines) if each.id == wanted]
-    matches = matches or [index for index, each in enumerate(timelines) if each.name == wanted]
-    if len(matches) != 1:
-        known = ", ".join(f"{each.id} ({each.name})" for each in timelines)
-        raise invalid_argument(f"{len(matches)} timelines match {wanted[:80]}. Use one of these ids: {known}.")
-    return matches[0]

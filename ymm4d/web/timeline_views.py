@@ -7,6 +7,7 @@ from ymm4d.app import App
 from ymm4d.errors import Ymm4dError, explain
 from ymm4d.markers.file import read_book
 from ymm4d.markers.subject import find_subject
+from ymm4d.timeline.appearance import layer_settings
 from ymm4d.timeline.items import Json
 from ymm4d.timeline.markers.sheet import markers_of
 from ymm4d.timeline.snapshot import Snapshot
@@ -29,7 +30,7 @@ async def project_view(app: App) -> tuple[Json, Snapshot | None]:
 
 def items_view(snapshot: Snapshot) -> Json:
     """Blocks."""
-    settings = (snapshot.settings.get("LayerSettings") or {}).get("Items") or ()
+    settings = layer_settings(snapshot)
     return {
         "end": snapshot.end,
         "layerNames": {str(each.get("Layer")): str(each["Label"]) for each in settings if each.get("Label")},

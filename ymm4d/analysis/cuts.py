@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import accumulate, islice
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -70,6 +70,8 @@ class _Moment:
     look: Look
     previous: Look
     step: Step
+    frames: int  # How many the step spans.
+    in_flash: bool = False  # It briefly interrupts a shot, or is the step back to it.
     has_edge: bool = False  # Of a shot or of blackness, at one of the frames up to this one.
     doubtful: bool = False  # Only the frames around it can tell.
 
@@ -80,17 +82,20 @@ class _Moment:
 
 def looks_at(scanner: Scanner, glimpses: Iterable[Glimpse]) -> Iterator[Look]:
     """The skimmed frames, and all frames wherever a cut or an edge of blackness may lie."""
-    for before, moment, after in _in_context(_with_doubts(_moments(map(Look, glimpses))), _NEIGHBOURS):
+    moments = _with_doubts(_with_flashes(_moments(map(Look, glimpses))))
+    for before, moment, after in _in_context(moments, _NEIGHBOURS):
         glimpse = moment.look.glimpse
         wanted = moment.has_edge or moment.doubtful or _near_doubt(before[::-1]) or _near_doubt(after)
         if wanted and glimpse.skipped and before:
             yield from map(Look, scanner.between(before[-1].look.glimpse, glimpse))
+            moment.look.glimpse = glimpse._replace(skipped=0)
         yield moment.look
 
 
 def cut_times(looks: Iterable[Look]) -> Iterator[float]:
     """When the first frame of each new shot starts."""
-    for before, moment, after in _in_context(_without_flashes(_moments(looks)), _NEIGHBOURS):
+    moments = (each for each in _with_flashes(_moments(looks)) if not each.in_flash)
+    for before, moment, after in _in_context(moments, _NEIGHBOURS):
         if _prominence(before, moment, after) >= 1:
             yield moment.look.time
 
@@ -104,7 +109,7 @@ def _cell_means(plane: NDArray[np.generic], rows: int) -> NDArray[np.float32]:
 def _moments(looks: Iterable[Look]) -> Iterator[_Moment]:
     last = None
     for look in looks:
-        yield _Moment(look, last or look, look.step_from(last or look))
+        yield _Moment(look, last or look, look.step_from(last or look), 1 + look.glimpse.skipped)
         last = look
 
 
@@ -126,8 +131,11 @@ def _prominence(before: Sequence[_Moment], moment: _Moment, after: Sequence[_Mom
         return 0
 
     def usual(measure: Callable[[_Moment], float]) -> float:
-        # The second largest, because the largest may be the next cut.
-        return max(sorted([0, 0, *map(measure, side)])[-2] for side in (before, after))
+        # The second largest, because the largest may be the next cut. Movement adds up over skipped frames.
+        return max(
+            sorted([0, 0, *(measure(each) * max(moment.frames / each.frames, 1) for each in side)])[-2]
+            for side in (before, after)
+        )
 
     layout, tones = usual(lambda each: each.step.layout), usual(lambda each: each.step.tones)
     by_tones = step.tones / (_TONES_FLOOR + _TONES_RATIO * tones) if step.layout > layout else 0
@@ -139,12 +147,19 @@ def _prominence(before: Sequence[_Moment], moment: _Moment, after: Sequence[_Mom
 
 
 def _with_doubts(skimmed: Iterable[_Moment]) -> Iterator[_Moment]:
-    for before, moment, after in _in_context(skimmed, _NEIGHBOURS):
-        if _prominence(before[-_SKIMMED_NEIGHBOURS:], moment, after[:_SKIMMED_NEIGHBOURS]) >= _WORTH_DECODING:
+    for earlier, moment, later in _in_context(skimmed, _NEIGHBOURS):
+        before, after = ([each for each in side if not each.in_flash] for side in (earlier[::-1], later))
+        if not moment.in_flash and _prominence(_nearest(before), moment, _nearest(after)) >= _WORTH_DECODING:
             moment.has_edge = _prominence(before, moment, after) >= 1
             moment.doubtful = not moment.has_edge
         moment.has_edge |= (moment.look.brightness < _DARK) != (moment.previous.brightness < _DARK)
         yield moment
+
+
+def _nearest(outwards: Sequence[_Moment]) -> Sequence[_Moment]:
+    """The steps over those frames that a frame is judged against."""
+    count = sum(frames < _NEIGHBOURS for frames in accumulate(each.frames for each in outwards))
+    return outwards[: max(count, _SKIMMED_NEIGHBOURS)]
 
 
 def _near_doubt(outwards: Iterable[_Moment]) -> bool:
@@ -152,24 +167,22 @@ def _near_doubt(outwards: Iterable[_Moment]) -> bool:
     for moment in outwards:
         if moment.doubtful or frames >= _NEIGHBOURS:
             return frames < _NEIGHBOURS
-        frames += 1 + moment.look.glimpse.skipped
+        frames += moment.frames
     return False
 
 
-def _without_flashes(moments: Iterable[_Moment]) -> Iterator[_Moment]:
-    """Leaves out what briefly interrupts a shot, with the step back to it."""
-    last, resumes_at = None, -np.inf
+def _with_flashes(moments: Iterable[_Moment]) -> Iterator[_Moment]:
+    resumes_at = -np.inf
     for _, moment, after in _in_context(moments, _MOST_FLASH_FRAMES):
-        if moment.look.time <= resumes_at:
-            last = moment.look
-        elif last and moment.step.tones >= _TONES_FLOOR and (back := _return_to(last, moment, after)):
+        if moment.look.time > resumes_at and (back := _return_to(moment.previous, moment, after)):
             resumes_at = back.time
-        else:
-            last = moment.look
-            yield moment
+        moment.in_flash = moment.look.time <= resumes_at
+        yield moment
 
 
 def _return_to(shot: Look, flash: _Moment, after: Sequence[_Moment]) -> Look | None:
+    if flash.step.tones < _TONES_FLOOR:
+        return None
     longest = _FLASH_SECONDS if flash.look.brightness > shot.brightness + _TONES_FLOOR else _GLITCH_SECONDS
     back, peak, remains = None, flash.step.tones, np.inf
     for moment in after:

@@ -10,7 +10,7 @@ from typing import NamedTuple, TypedDict
 
 from ymm4d.analysis.cuts import CONTEXT_SECONDS, Look, cut_times, looks_at
 from ymm4d.media.measure_picture import PictureMeter
-from ymm4d.media.probe import probe
+from ymm4d.media.probe import open_media, probe
 from ymm4d.media.scan import Scanner, keyframes_before
 
 _CORES = os.cpu_count() or 1
@@ -46,16 +46,16 @@ def picture_parts(path: str | Path, start: float, end: float) -> list[Part]:
 
 def measure_part(path: str | Path, part: Part, tick: Callable[[], None], workers: int = WORKERS) -> PictureFindings:
     """`workers` is how many parts are being measured at once."""
-    video = probe(path).video
-    assert video is not None
-    meter = PictureMeter(video.fps or 1)
+    info = probe(path)
+    assert info.video is not None
+    meter = PictureMeter(info.video.fps or 1)
 
     def metered(looks: Iterable[Look]) -> Iterator[Look]:
         for look in looks:
             meter.add(look.glimpse.picture, look.time)
             yield look
 
-    with closing(Scanner(path, max(1, _CORES // workers), tick)) as scanner:
+    with open_media(path) as container, closing(Scanner(container, info, max(1, _CORES // workers), tick)) as scanner:
         glimpses = takewhile(lambda each: each.time < part.end + CONTEXT_SECONDS, scanner.skim(part.decode_from))
         cuts = [time for time in cut_times(metered(looks_at(scanner, glimpses))) if part.start <= time < part.end]
     found = meter.finish()

@@ -1,17 +1,22 @@
 """Contact sheets of a file. Everything here blocks."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import pairwise
 
 from PIL import Image
 
 from ymm4d.analysis.events import Findings
+from ymm4d.analysis.picture import WORKERS
 from ymm4d.analysis.subject import Span, Subject
 from ymm4d.export.listening import PREVIEW_KIND
 from ymm4d.export.stills import REPLY_PICTURE_BYTES, jpeg_within, sheet_of, spread
 from ymm4d.export.upload_texts import clock
 from ymm4d.media.decode import VideoReader
 from ymm4d.media.encode import Tick
+from ymm4d.media.probe import probe
 from ymm4d.media.scan import keyframes_before
 from ymm4d.storage.cache import Cache
 from ymm4d.timeline.items import Json
@@ -43,15 +48,27 @@ def shot_cells(findings: Findings) -> list[tuple[float, str]]:
 
 def file_sheet(cache: Cache, subject: Subject, cells: Sequence[tuple[float, str]], tick: Tick) -> Json:
     """A row for a reply's `images`."""
-    with VideoReader(subject.path) as reader:
-
-        def pictures_at(size: tuple[int, int]) -> Iterator[Image.Image]:
-            for time, _ in cells:
-                tick()
-                yield Image.fromarray(reader.frame_at(time).reformat(*size, "rgb24", interpolation="AREA").to_ndarray())
-
-        labels = [(f"{clock(int(time))} ({time:.2f} s)", caption) for time, caption in cells]
-        sheet = sheet_of((reader.facts.width, reader.facts.height), labels, pictures_at)
+    video = probe(subject.path).video
+    assert video is not None
+    labels = [(f"{clock(int(time))} ({time:.2f} s)", caption) for time, caption in cells]
+    sheet = sheet_of((video.width, video.height), labels, partial(_pictures, subject, [t for t, _ in cells], tick))
     path = cache.store(PREVIEW_KIND, jpeg_within(sheet, REPLY_PICTURE_BYTES), ".jpg")
     label = f"{len(cells)} pictures from {labels[0][0]} to {labels[-1][0]}"
     return {"path": str(path), "label": label, "width": sheet.width, "height": sheet.height}
+
+
+def _pictures(subject: Subject, times: Sequence[float], tick: Tick, size: tuple[int, int]) -> list[Image.Image]:
+    """With several readers, since most of the work is keyframes, and a decoder's threads cannot share one."""
+
+    def read(first: int) -> list[Image.Image]:
+        pictures = []
+        with VideoReader(subject.path) as reader:
+            for time in times[first : first + share]:
+                tick()
+                small = reader.frame_at(time).reformat(*size, "rgb24", interpolation="AREA")
+                pictures.append(Image.fromarray(small.to_ndarray()))
+        return pictures
+
+    share = math.ceil(len(times) / WORKERS)
+    with ThreadPoolExecutor(WORKERS) as threads:
+        return [picture for pictures in threads.map(read, range(0, len(times), share)) for picture in pictures]

@@ -63,7 +63,7 @@ class VideoReader(_Reader):
         self._upright: tuple[av.VideoFrame, av.VideoFrame] | None = None
         self._shown: tuple[int, av.VideoFrame] | None = None
         self._next: tuple[int, av.VideoFrame] | None = None
-        self._start_over()
+        self._open()
 
     def frame_at(self, seconds: Fraction | float) -> av.VideoFrame:
         """The last frame that starts at or before that time, upright, in the file's own pixel format.
@@ -83,7 +83,7 @@ class VideoReader(_Reader):
         except av.FFmpegError as error:
             raise invalid_media(self.path, f"it is damaged near {float(time):.2f} s: {error.strerror}") from None
 
-    def _start_over(self) -> None:
+    def _open(self) -> None:
         self.close()
         self._container = self._resources.enter_context(open_media(self.path))
         stream = video_stream(self._container)
@@ -92,7 +92,7 @@ class VideoReader(_Reader):
         self._stream, self._tick = stream, stream.time_base
         self._frames = self._decoded()
         self._resources.callback(lambda: self._frames.close())
-        self._shown, self._next = None, next(self._frames, None)
+        self._unread = True
 
     def _decoded(self) -> Generator[tuple[int, av.VideoFrame], None, None]:
         step = 1 / (self.facts.fps or 1) / self._tick
@@ -101,7 +101,7 @@ class VideoReader(_Reader):
             yield frame.pts if frame.pts is not None and self._timed else round(index * step), frame
 
     def _must_seek(self, target: int) -> bool:
-        if self._shown is not None and target < self._shown[0]:
+        if self._unread or (self._shown is not None and target < self._shown[0]):
             return True
         if not self._timed or self._next is None or (target - self._next[0]) * self._tick <= _DECODE_AHEAD_SECONDS:
             return False
@@ -115,6 +115,7 @@ class VideoReader(_Reader):
         lead = 0
         while self._timed and (target - lead) * self._tick > self.info.origin + _TIMESTAMP_ROUNDING:
             self._frames.close()
+            self._unread = False
             try:
                 self._container.seek(target - lead, stream=self._stream)
             except av.FFmpegError:
@@ -124,7 +125,9 @@ class VideoReader(_Reader):
             if self._next is not None and self._next[0] <= target and self._next[1].key_frame:
                 return
             lead = lead * 4 or math.ceil(1 / self._tick / 2)
-        self._start_over()
+        if not self._unread:
+            self._open()
+        self._shown, self._next, self._unread = None, next(self._frames, None), False
 
     def _turned(self, frame: av.VideoFrame) -> av.VideoFrame:
         if not self.facts.rotation:

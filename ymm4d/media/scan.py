@@ -2,23 +2,21 @@
 
 import heapq
 import math
-from collections import deque
-from collections.abc import Callable, Generator, Iterator
-from contextlib import ExitStack, closing
+from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from itertools import chain, dropwhile
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import av
 from av.container import InputContainer
 from av.video.reformatter import VideoReformatter
 
 from ymm4d.media.probe import MediaInfo, open_media, probe, video_stream
+from ymm4d.media.surprises import Packet, near_surprises
 
 GLIMPSE_SIZE = (192, 108)
 _SKIPPABLE = frozenset({"h264", "hevc"})
-_SURPRISING_SIZE = 1.6
 
 
 class Glimpse(NamedTuple):
@@ -37,53 +35,35 @@ def keyframes_before(path: str | Path, times: list[float]) -> list[float]:
         return [_seconds(each.pts, stream, info) if each and each.pts is not None else 0.0 for each in found]
 
 
-class _Surprises:
-    """Tells from packet sizes which frames may lie at a cut, which saves going back for them.
+class Scanner:
+    """Two decoders: one runs through the file, and the other goes back for frames that the first one skipped.
 
-    The frame that ends a run of B-frames is stored before them, and is large if it shows something new.
+    They share one demuxer, whose index of a long file is megabytes.
     """
 
-    def __init__(self) -> None:
-        self._latest = -math.inf
-        self._sizes: deque[int] = deque(maxlen=4)
-        self._surprised = False
-
-    def follows_one(self, packet: "av.Packet[Any]", time: float) -> bool:
-        if time > self._latest:
-            self._latest = time
-            self._surprised = packet.size > _SURPRISING_SIZE * max(self._sizes, default=math.inf)
-            if not packet.is_keyframe:
-                self._sizes.append(packet.size)
-        return self._surprised
-
-
-class Scanner:
-    """Two decoders: one runs through the file, and the other goes back for frames that the first one skipped."""
-
-    def __init__(self, path: str | Path, threads: int, tick: Callable[[], None]) -> None:
+    def __init__(self, container: InputContainer, info: MediaInfo, threads: int, tick: Callable[[], None]) -> None:
+        assert info.video is not None
         self.damaged_packets = 0
-        self._path, self._threads, self._tick = path, threads, tick
-        self._info = probe(path)
-        self._resources = ExitStack()
-        self._follower: Generator[Glimpse, None, None] | None = None
+        self._container, self._info, self._threads, self._tick = container, info, threads, tick
+        self._stream = _picture_stream(container)
+        self._fps, self._skippable = info.video.fps or 1, info.video.codec in _SKIPPABLE
+        self._follower: Iterator[Glimpse] = iter(())
         self._followed_to = self._wanted_from = -math.inf
+        self._read_last: object = None
 
     def close(self) -> None:
-        self._resources.close()
-        if self._follower:
-            self._follower.close()
+        self._follower = iter(())  # It refers back to this, so only a garbage collection would free the demuxer.
 
     def skim(self, start: float) -> Iterator[Glimpse]:
         """From the keyframe at or before `start`."""
-        return self._resources.enter_context(closing(self._glimpses(start, lambda: math.inf)))
+        return self._glimpses(near_surprises(self._packets(start)), start)
 
     def between(self, before: Glimpse, after: Glimpse) -> Iterator[Glimpse]:
         """The frames that were skipped between two neighbours. Ask in order."""
         self._wanted_from = before.time
-        if self._follower is None or self._followed_to < before.keyframe_time:
-            if self._follower:
-                self._follower.close()
-            self._follower = self._glimpses(before.keyframe_time, lambda: self._wanted_from)
+        if self._followed_to < before.keyframe_time:
+            packets = ((each, self._is_wanted(each)) for each in self._packets(before.keyframe_time))
+            self._follower = self._glimpses(packets, before.keyframe_time)
         for glimpse in self._follower:
             self._followed_to = glimpse.time
             if glimpse.time >= after.time:
@@ -91,46 +71,60 @@ class Scanner:
             if glimpse.time > before.time:
                 yield glimpse
 
-    def _glimpses(self, start: float, all_from: Callable[[], float]) -> Generator[Glimpse, None, None]:
-        info, reformatter = self._info, VideoReformatter()
-        assert info.video is not None
-        timed = info.has_display_times
-        with open_media(self._path) as container:
-            stream = _picture_stream(container)
-            decoder = stream.codec_context
-            decoder.thread_type, decoder.thread_count = "AUTO", self._threads
+    def _is_wanted(self, packet: Packet) -> bool:
+        return packet.pts is None or _seconds(packet.pts, self._stream, self._info) >= self._wanted_from
+
+    def _packets(self, start: float) -> Iterator[Packet]:
+        """From a keyframe. If the other decoder has read meanwhile, it finds its place again."""
+        packets = _packets_from(self._container, self._stream, self._info, start)
+        while (packet := next(packets, None)) is not None:
+            self._read_last = packet
+            yield packet
+            if packet.is_keyframe and packet.pts is not None:
+                start = _seconds(packet.pts, self._stream, self._info)
+            if self._read_last is not packet:
+                packets = _packets_from(self._container, self._stream, self._info, start)
+                next((each for each in packets if (each.pts, each.size) == (packet.pts, packet.size)), None)
+
+    def _decoder(self) -> av.VideoCodecContext:
+        decoder = own = self._stream.codec_context
+        if self._skippable:  # A seek would empty the stream's own decoder.
+            decoder = av.VideoCodecContext.create(own.name, "r")
             # Blocks' edges do not show at this size, and smoothing them is a fifth of the work.
-            decoder.options = {"skip_loop_filter": "all"} if info.video.codec in _SKIPPABLE else {}
-            skips = timed and info.video.codec in _SKIPPABLE
-            pending: list[int] = []
-            surprises = _Surprises()
-            count, keyframe_time = 0, start
-            for packet in _packets_from(container, stream, info, start):
-                self._tick()
-                if skips and packet.pts is not None:
-                    heapq.heappush(pending, packet.pts)
-                    time = _seconds(packet.pts, stream, info)
-                    wanted = surprises.follows_one(packet, time) or time >= all_from()
-                    decoder.skip_frame = "DEFAULT" if wanted else "NONREF"
-                try:
-                    frames = decoder.decode(packet)
-                except (av.InvalidDataError, av.PermissionError, av.ArgumentError, av.PatchWelcomeError):
-                    self.damaged_packets += 1
-                    continue
-                for frame in frames:
-                    skipped = -1
-                    if timed and frame.pts is not None:
-                        time = _seconds(frame.pts, stream, info)
-                        while pending and pending[0] <= frame.pts:
-                            heapq.heappop(pending)
-                            skipped += 1
-                    else:
-                        time = float(count / (info.video.fps or 1))
-                    count += 1
-                    self.damaged_packets += frame.is_corrupt
-                    keyframe_time = time if frame.key_frame else keyframe_time
-                    small = reformatter.reformat(frame, *GLIMPSE_SIZE, "yuv420p", interpolation="POINT", threads=1)
-                    yield Glimpse(time, small, max(skipped, 0), keyframe_time)
+            decoder.extradata, decoder.options = own.extradata, {"skip_loop_filter": "all"}
+        decoder.thread_type, decoder.thread_count = "AUTO", self._threads
+        return decoder
+
+    def _glimpses(self, packets: Iterable[tuple[Packet, bool]], keyframe_time: float) -> Iterator[Glimpse]:
+        """Each packet comes with whether to decode it even if no other frame needs it."""
+        stream, info, reformatter = self._stream, self._info, VideoReformatter()
+        decoder, timed = self._decoder(), info.has_display_times
+        pending: list[int] = []
+        count = 0
+        for packet, wanted in packets:
+            self._tick()
+            if timed and self._skippable and packet.pts is not None:
+                heapq.heappush(pending, packet.pts)
+                decoder.skip_frame = "DEFAULT" if wanted else "NONREF"
+            try:
+                frames = decoder.decode(packet)
+            except (av.InvalidDataError, av.PermissionError, av.ArgumentError, av.PatchWelcomeError):
+                self.damaged_packets += 1
+                continue
+            for frame in frames:
+                skipped = -1
+                if timed and frame.pts is not None:
+                    time = _seconds(frame.pts, stream, info)
+                    while pending and pending[0] <= frame.pts:
+                        heapq.heappop(pending)
+                        skipped += 1
+                else:
+                    time = float(count / self._fps)
+                count += 1
+                self.damaged_packets += frame.is_corrupt
+                keyframe_time = time if frame.key_frame else keyframe_time
+                small = reformatter.reformat(frame, *GLIMPSE_SIZE, "yuv420p", interpolation="POINT", threads=1)
+                yield Glimpse(time, small, max(skipped, 0), keyframe_time)
 
 
 def _picture_stream(container: InputContainer) -> av.VideoStream:
@@ -145,7 +139,7 @@ def _seconds(ticks: int, stream: av.VideoStream, info: MediaInfo) -> float:
 
 def _packets_from(
     container: InputContainer, stream: av.VideoStream, info: MediaInfo, start: float
-) -> Iterator["av.Packet[Any]"]:
+) -> Iterator[Packet]:
     """From a keyframe that is shown at or before `start`."""
     assert stream.time_base is not None
     target, lead = round((Fraction(start) + info.origin) / stream.time_base), 0

@@ -1,0 +1,46 @@
+"""Tells from packet sizes where a cut may lie. Decoding all frames there costs far less than going back for them."""
+
+import math
+from collections import deque
+from collections.abc import Iterable, Iterator
+from typing import Any, TypeAlias
+
+import av
+
+Packet: TypeAlias = "av.Packet[Any]"
+
+_SURPRISING_SIZE = 1.6  # Times that of the frames before.
+_NEW_PICTURE_SIZE = 0.25  # Of the last keyframe's.
+_FRAMES_BEFORE, _FRAMES_AFTER = 8, 11  # What a cut beside fast movement is judged against.
+
+
+def near_surprises(packets: Iterable[Packet]) -> Iterator[tuple[Packet, bool]]:
+    """Each packet, with whether its frame is at a likely cut."""
+    held: deque[tuple[Packet, bool]] = deque()
+    since_new_picture = math.inf
+    for packet, surprised, new_picture in _judged(packets):
+        since_new_picture = 0 if new_picture else since_new_picture + 1
+        held.append((packet, surprised or since_new_picture <= _FRAMES_AFTER))
+        if len(held) > _FRAMES_BEFORE:
+            oldest, wanted = held.popleft()
+            yield oldest, wanted or since_new_picture <= _FRAMES_BEFORE
+    yield from held
+
+
+def _judged(packets: Iterable[Packet]) -> Iterator[tuple[Packet, bool, bool]]:
+    """The frame that ends a run of B-frames is stored before them, and is large if it shows something new."""
+    sizes: deque[int] = deque(maxlen=4)
+    latest, surprised = -math.inf, False
+    keyframe_size, keyframe_at, interval = math.inf, 0, 0
+    for index, packet in enumerate(packets):
+        new_picture = False
+        if packet.pts is not None and packet.pts > latest:
+            latest = packet.pts
+            surprised = packet.size > _SURPRISING_SIZE * max(sizes, default=math.inf)
+            if packet.is_keyframe:  # An encoder that makes one out of turn has seen a cut.
+                new_picture = index - keyframe_at < interval
+                keyframe_size, keyframe_at, interval = packet.size, index, max(interval, index - keyframe_at)
+            else:
+                new_picture = surprised and packet.size > _NEW_PICTURE_SIZE * keyframe_size
+                sizes.append(packet.size)
+        yield packet, surprised, new_picture

@@ -34,7 +34,7 @@ async def measure_locally(
         on_progress(sum(each in job.steps for each in pieces) / len(pieces))
 
     on_progress(0)
-    await for_each(pieces, measure, WORKERS + subject.sound)
+    await for_each(pieces, measure, WORKERS)
 
 
 def _parts(subject: Subject) -> list[list[float]]:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ymm4d.media.decode import AudioReader
 from ymm4d.media.encode import Tick
-from ymm4d.media.measure_sound import SoundMeter
+from ymm4d.media.measure_sound import QuietMeter
 
 _RATE = 48000
 _WINDOWS_A_SECOND = 100
@@ -25,24 +25,25 @@ class SoundFindings(TypedDict):
 
 
 def measure_track(path: str | Path, start: float, end: float, tick: Tick) -> SoundFindings:
-    meter, window = SoundMeter(_RATE), _RATE // _WINDOWS_A_SECOND
+    meter, window = QuietMeter(_RATE), _RATE // _WINDOWS_A_SECOND
     first, last = round(start * _RATE), round(end * _RATE)
     powers = np.zeros((last - first) // window, np.float32)
     with AudioReader(path, _RATE, one_pass=True) as reader:
         for position in range(first, last, _BLOCK_SECONDS * _RATE):
             tick()
             block = reader.read(position, min(_BLOCK_SECONDS * _RATE, last - position))
-            meter.add(block)
-            whole = np.nan_to_num(block[: len(block) // window * window], posinf=0, neginf=0)
-            means = np.square(whole).reshape(-1, 2 * window).mean(axis=1)
+            if not np.isfinite(block).all():
+                block = np.nan_to_num(block, posinf=0, neginf=0)
+            meter.add(np.maximum(*np.abs(block).T))
+            means = np.square(block[: len(block) // window * window]).reshape(-1, 2 * window).mean(axis=1)
             powers[(position - first) // window :][: len(means)] = means
-    found = meter.finish()
+    silent, faint = meter.finish()
 
     def in_seconds(spans: list[tuple[int, int]]) -> list[tuple[float, float]]:
         return [((first + begin) / _RATE, (first + stop) / _RATE) for begin, stop in spans]
 
     onsets = [(start + index / _WINDOWS_A_SECOND, level) for index, level in _onsets(powers)]
-    return {"silent": in_seconds(found.silent), "faint": in_seconds(found.faint), "onsets": onsets}
+    return {"silent": in_seconds(silent), "faint": in_seconds(faint), "onsets": onsets}
 
 
 def _onsets(powers: NDArray[np.float32]) -> list[tuple[int, float]]:

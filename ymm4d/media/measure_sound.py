@@ -61,6 +61,21 @@ class SoundMeasurements(BaseModel, frozen=True):
         return [(start / rate, end / rate) for start, end in self.silent if end - start >= round(min_seconds * rate)]
 
 
+class QuietMeter:
+    """Takes the level of the loudest channel at each sample, and finds the silent and the faint stretches."""
+
+    def __init__(self, sample_rate: int) -> None:
+        shortest = round(SHORTEST_SILENCE_SECONDS * sample_rate)
+        self._silent, self._faint = Runs(shortest), Runs(shortest)
+
+    def add(self, loudest: Samples) -> None:
+        self._silent.add(loudest <= QUIET_LEVEL)
+        self._faint.add(loudest <= FAINT_LEVEL)
+
+    def finish(self) -> tuple[list[SampleSpan], list[SampleSpan]]:
+        return self._silent.finish(), self._faint.finish()
+
+
 class SoundMeter:
     """Takes (samples, channels) blocks of any size, in order."""
 
@@ -72,7 +87,7 @@ class SoundMeter:
         self._peaks, self._sums, self._squares = np.zeros(count), np.zeros(count), np.zeros(count)
         self._product = 0.0
         self._quiet = [Runs(shortest) for _ in range(count)]
-        self._silent, self._faint = Runs(shortest), Runs(shortest)
+        self._all_quiet = QuietMeter(sample_rate)
         self._clipping = Clipping(count, round(CLIP_BURST_GAP_SECONDS * sample_rate))
         self._flat_tops = FlatTops(count, sample_rate)
         self._loudness = Loudness(sample_rate, layout)
@@ -97,8 +112,7 @@ class SoundMeter:
         for runs, level in zip(self._quiet, levels, strict=True):
             runs.add(level <= QUIET_LEVEL)
         loudest = levels.max(axis=0)
-        self._silent.add(loudest <= QUIET_LEVEL)
-        self._faint.add(loudest <= FAINT_LEVEL)
+        self._all_quiet.add(loudest)
         if peaks.max() >= CLIP_LEVEL:
             self._clipping.add(levels, loudest, self._samples)
         self._flat_tops.add(levels, float(peaks.max()))
@@ -110,6 +124,7 @@ class SoundMeter:
         count = max(self._samples, 1)
         means, powers = self._sums / count, self._squares / count
         spread = math.sqrt(np.maximum(powers - means**2, 0)[:2].prod()) if len(means) > 1 else 0
+        silent, faint = self._all_quiet.finish()
         return SoundMeasurements(
             sample_rate=self._rate,
             samples=self._samples,
@@ -119,8 +134,8 @@ class SoundMeter:
                     self._peaks, powers, means, self._clipping.counts, self._quiet, strict=True
                 )
             ],
-            silent=self._silent.finish(),
-            faint=self._faint.finish(),
+            silent=silent,
+            faint=faint,
             clipping=self._clipping.bursts,
             flat_topped=self._flat_tops.finish(),
             invalid_samples=self._invalid,

@@ -10,7 +10,7 @@ import av
 Packet: TypeAlias = "av.Packet[Any]"
 
 _SURPRISING_SIZE = 1.6  # Times that of the frames before.
-_NEW_PICTURE_SIZE = 0.25  # Of the last keyframe's.
+_LEAST_SIZE, _NEW_PICTURE_SIZE = 0.05, 0.25  # Of the last keyframe's.
 _FRAMES_BEFORE, _FRAMES_AFTER = 8, 11  # What a cut beside fast movement is judged against.
 
 
@@ -36,7 +36,7 @@ def _judged(packets: Iterable[Packet]) -> Iterator[tuple[Packet, bool, bool]]:
         new_picture = False
         if packet.pts is not None and packet.pts > latest:
             latest = packet.pts
-            surprised = packet.size > _SURPRISING_SIZE * max(sizes, default=math.inf)
+            surprised = packet.size > max(_SURPRISING_SIZE * max(sizes, default=math.inf), _LEAST_SIZE * keyframe_size)
             if packet.is_keyframe:  # An encoder that makes one out of turn has seen a cut.
                 new_picture = index - keyframe_at < interval
                 keyframe_size, keyframe_at, interval = packet.size, index, max(interval, index - keyframe_at)

@@ -12,7 +12,6 @@ from pathlib import Path
 
 from ymm4d.errors import Ymm4dError, invalid_argument
 
-BACKUP_TIME_FORMAT = "%Y%m%d-%H%M%S"
 _HELD_PAUSES = (0.01, 0.04, 0.15, 0.3, 0.5, 1, 1, 1, 1) if sys.platform == "win32" else ()
 
 
@@ -92,7 +91,7 @@ def sidecar_path(project: Path) -> Path:
 def backup_path(path: Path, folder: Path) -> Path:
     """A new, dated name in `folder` for a copy of `path`."""
     folder.mkdir(parents=True, exist_ok=True)
-    return folder / f"{path.stem[:60]}-{datetime.now():{BACKUP_TIME_FORMAT}}-{secrets.token_hex(3)}{path.suffix}"
+    return folder / f"{path.stem[:60]}-{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(3)}{path.suffix}"
 
 
 def back_up(path: Path, folder: Path) -> Path:

@@ -20,13 +20,11 @@ from ymm4d.actions.long_replies import fit
 from ymm4d.actions.replies import MAX_REPLY_CHARACTERS
 from ymm4d.actions.submission import Submitter
 from ymm4d.app import App, caller_environment
-from ymm4d.backups import thin_saves
 from ymm4d.config import Config
-from ymm4d.errors import Ymm4dError, explain
+from ymm4d.errors import explain
 from ymm4d.home import Home
 from ymm4d.jobs.job import Job, Status
 from ymm4d.media.leftovers import Leftovers
-from ymm4d.projects.ledger import HAS_EDITS_AT_RISK
 from ymm4d.projects.session import DryRun
 from ymm4d.protocol import KEY_VARIABLES
 from ymm4d.storage.database import Database
@@ -36,8 +34,6 @@ DEFAULT_WAIT_SECONDS = 40  # Claude Desktop gives up on a call after 60.
 _TRIM_INTERVAL_SECONDS = 30
 _SWEEP_INTERVAL_SECONDS = 1
 _SPARE_RECENT_SECONDS = 60  # A client has yet to read the files that the latest replies name.
-_HISTORY_INTERVAL_SECONDS = 3600
-_HISTORY_KEPT_SECONDS = 90 * 86400
 
 log = logging.getLogger(__name__)
 
@@ -64,7 +60,6 @@ class Service:
         self._database = database
         self._submitter = Submitter(app)
         self._trimming: asyncio.Task[None] | None = None
-        self._history_due = 0.0
         self._leftovers = Leftovers()
         self._sweeping: asyncio.Task[None] | None = None
 
@@ -174,21 +169,9 @@ class Service:
 
     async def _trim(self) -> None:
         await asyncio.sleep(_TRIM_INTERVAL_SECONDS)
-        if time.monotonic() >= self._history_due:
-            self._history_due = time.monotonic() + _HISTORY_INTERVAL_SECONDS
-            try:
-                await self._trim_history()
-            except (Ymm4dError, OSError) as error:
-                log.warning("Old backups and jobs could not be removed: %s", error)
         self._trimming = None
         in_use_since = [job.created_at for job in self.app.jobs.under_way()]
         await asyncio.to_thread(self.app.cache.trim, min([time.time() - _SPARE_RECENT_SECONDS, *in_use_since]))
-
-    async def _trim_history(self) -> None:
-        home, config = self.app.home, self.app.config
-        await asyncio.to_thread(thin_saves, home, config.backups.max_megabytes * 2**20)
-        if home.database.stat().st_size > config.jobs.max_history_megabytes * 2**20:
-            await self.app.jobs.store.prune(time.time() - _HISTORY_KEPT_SECONDS, HAS_EDITS_AT_RISK)
 
     def _sweep_soon(self) -> None:
         if self._sweeping is None:

@@ -6,7 +6,6 @@ from pathlib import Path
 import pytest
 
 from tests.support.plans import line, placed, plan
-from ymm4d.backups import saves_folder
 from ymm4d.errors import Interruption
 from ymm4d.files import sidecar_path
 
@@ -30,7 +29,7 @@ async def test_save_backs_up_the_file_that_it_replaces(call, project_in_each_edi
     assert saved["isSaved"]
     assert saved_texts(project) == ["𠮷野家～🎉"]
     assert Path(saved["backup_path"]).read_bytes() == empty
-    assert Path(saved["backup_path"]).parent == saves_folder(call.service.app.home, project)
+    assert Path(saved["backup_path"]).parent == call.service.app.home.backups
 
 
 async def test_a_failed_backup_blocks_the_save(call, project, home):

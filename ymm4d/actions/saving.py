@@ -9,7 +9,6 @@ from ymm4d.actions.catalogue import project_job
 from ymm4d.actions.inputs import Input, NoInput, ProjectPath
 from ymm4d.actions.status import describe_project
 from ymm4d.app import App
-from ymm4d.backups import saves_folder
 from ymm4d.editors.port import ProjectState
 from ymm4d.errors import Ymm4dError, explain
 from ymm4d.faults import fault_point
@@ -25,7 +24,7 @@ async def save(session: Session, request: NoInput) -> Json:
     if session.pin.path is None:
         raise Ymm4dError("PROJECT_SAVE_REQUIRED", "The project has no file yet. Use control/save_as.")
     context, path = session.job, Path(session.pin.path)
-    backup = await back_up_project(path, saves_folder(session.app.home, path))
+    backup = await back_up_project(path, session.app.home.backups)
     if "backup" not in context.steps or (await session.state()).unsaved is not False:  # Else an earlier try saved.
         await context.record("backup", backup)
     epoch = (await session.snapshot()).epoch

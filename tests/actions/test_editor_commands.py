@@ -81,6 +81,7 @@ async def test_advanced_reads_writes_and_calls(advanced, stand_in, call):
         ("REFLECTION_VERIFY_FAILED", "set", {**item, "value": 7}),
         ("REFLECTION_SET_FAILED", "set", {**item, "value": "long"}),
         ("MEMBER_READ_ONLY", "set", {"path": "IsEmptyProject", "value": True}),
+        ("MEMBER_READ_ONLY", "set", {"path": "AnyStruct.X", "value": 1}),
         ("MEMBER_NOT_FOUND", "set", {"path": "Nothing", "value": 1}),
         ("PATH_NOT_FOUND", "get", {"target": "Project", "path": "Timeline.Items[5]"}),
         ("PATH_NOT_FOUND", "get", {"path": "a..b["}),

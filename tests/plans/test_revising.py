@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.calls import as_tool_call
 from tests.support.plans import MARISA, dialogue, item, line, placed, plan, span, timeline, value
+from ymm4d.projects.stored_plans import REVISION_NOTE
 from ymm4d.timeline.animation import value_at
 
 LONGER = {"set": {"l2": {"text": "このせりふは、まえよりもずっとながくなりました"}}}
@@ -234,6 +235,16 @@ async def test_reverting_a_revision_takes_the_plan_back_too(call, made):
         await call("control/revert", job_id=revision["job_id"])
     reply, at = await patch(call, {})
     assert (await timeline(call), at.keys(), reply["warnings"]) == (before, made.keys(), [])
+
+
+async def test_a_former_plan_is_kept_as_long_as_the_job_that_revised_it(call, made):
+    app = call.service.app
+    scope, (revision, _) = (await app.project()).pin.project_key, await patch(call, LONGER)
+    await call("control/prune_jobs", older_than_days=0)  # Its edits are unsaved, so it stays.
+    assert await app.documents.keys(scope, REVISION_NOTE) == [revision["job_id"]]
+    await call("control/save")
+    await call("control/prune_jobs", older_than_days=0)
+    assert await app.documents.keys(scope, REVISION_NOTE) == []
 
 
 async def test_a_patch_says_that_it_redoes_an_undone_revision(call, made):

@@ -20,7 +20,6 @@ from ymm4d.analysis.placement import ThroughClip, recording_of
 from ymm4d.analysis.results import Analysis, EventFilter, plays
 from ymm4d.analysis.sheet import file_sheet, shot_cells
 from ymm4d.analysis.subject import SUBJECT_STEP, Question, Span, Subject, chunks_of
-from ymm4d.analysis.work import ticker
 from ymm4d.app import App
 from ymm4d.errors import Ymm4dError, invalid_argument
 from ymm4d.export.delivery import remove_aside
@@ -134,7 +133,7 @@ def _result(app: App, job: JobContext, request: AnalysisInput) -> Json:
     if subject.clip:
         result["clip"] = subject.clip
     if subject.picture:
-        result["images"] = [file_sheet(app.cache, subject, shot_cells(analysis.findings), ticker(job))]
+        result["images"] = [file_sheet(app.cache, subject, shot_cells(analysis.findings), job.tick)]
     events = analysis.events(EventFilter())
     shown = leading(events, PAGE_CHARACTERS - characters(result))
     more = {"next_step": "Read on with get_info/events (job_id, offset)."} if len(shown) < len(events) else {}
@@ -271,5 +270,5 @@ async def _estimate(app: App, job: JobContext, request: AnalysisInput) -> Json:
 
 
 def _unanswered(app: App, job: JobContext, subject: Subject, question: Question) -> list[Span]:
-    content = stored.content_hash(app.cache, subject, ticker(job))
+    content = stored.content_hash(app.cache, subject, job.tick)
     return [span for span in question.chunks if not stored.recall(app.cache, answer_key(content, subject, span))]

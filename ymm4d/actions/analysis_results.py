@@ -14,7 +14,6 @@ from ymm4d.analysis.cut_list import padded, sounding
 from ymm4d.analysis.results import Analysis, EventFilter, analysis_of
 from ymm4d.analysis.sheet import MOST_CELLS, file_sheet
 from ymm4d.analysis.subject import Span
-from ymm4d.analysis.work import ticker
 from ymm4d.app import App
 from ymm4d.errors import Ymm4dError, invalid_argument
 from ymm4d.jobs.context import JobContext
@@ -90,7 +89,7 @@ async def event_sheet(app: App, job: JobContext, request: EventSheetInput) -> Js
         analysis.subject.check_unchanged()
         paged = page("cells", analysis.events(request), request, _cell)
         cells = [(each["time_sec"], each["label"]) for each in paged["cells"]]
-        return {**paged, "images": [file_sheet(app.cache, analysis.subject, cells, ticker(job))] if cells else []}
+        return {**paged, "images": [file_sheet(app.cache, analysis.subject, cells, job.tick)] if cells else []}
 
     return await job.in_thread(draw)
 

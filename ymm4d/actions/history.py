@@ -157,7 +157,7 @@ async def revert(session: Session, snapshot: Snapshot, request: RevertInput) -> 
     edits = [each for each in await app.ledger.of_job(job.id) if each.landed and each.changes]
     if not edits:
         raise Ymm4dError("NOTHING_TO_REVERT", f"{job.id} changed no item. Find the edit in get_info/jobs.")
-    if edits[0].scope.partition("|")[2] != session.pin.project_key:
+    if not session.pin.is_project_of(edits[0].scope):
         owner = (job.subject or {}).get("path") or "an untitled project"
         raise Ymm4dError("JOB_PROJECT_MISMATCH", f"{job.id} edited a timeline of {owner}. Open that first.")
     reopened = any(each.epoch != snapshot.epoch for each in edits)

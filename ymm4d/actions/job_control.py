@@ -174,4 +174,8 @@ class PruneInput(Input):
 @read("control/prune_jobs")
 async def prune_jobs(app: App, request: PruneInput) -> Json:
     """Forget old finished jobs, except those whose edits are unsaved."""
-    return {"removed": await app.jobs.store.prune(time.time() - request.older_than_days * 86400, HAS_EDITS_AT_RISK)}
+    from ymm4d.projects.stored_plans import REVISION_NOTE  # It loads the plan code, which listing jobs does not need.
+
+    removed = await app.jobs.store.prune(time.time() - request.older_than_days * 86400, HAS_EDITS_AT_RISK)
+    await app.documents.delete_without_job(REVISION_NOTE)
+    return {"removed": removed}

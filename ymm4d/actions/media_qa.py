@@ -74,8 +74,7 @@ def progress_of(context: JobContext, phase: str, start: float = 0, share: float 
 
     def on_progress(done: float) -> None:
         nonlocal reported
-        if context.stopping.is_set():
-            raise InterruptedError
+        context.tick()
         if int(done * 100) > reported:
             reported = int(done * 100)
             context.report(start + share * done, phase)

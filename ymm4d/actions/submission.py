@@ -123,7 +123,7 @@ class Submitter:
             pin = (await self._app.project()).pin
         except Ymm4dError:
             return True
-        return scope.partition("|")[2] == pin.project_key
+        return pin.is_project_of(scope)
 
     def _joinable(self, job: Job) -> Job | None:
         """Only the project's newest job: behind a later edit, the same request means something else."""

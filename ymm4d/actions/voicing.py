@@ -7,7 +7,7 @@ from ymm4d.editors.port import ItemSpec, MadeVoice, VoiceSpec
 from ymm4d.projects.session import Session
 from ymm4d.timeline.items import VOICE_FIELDS, Item, Json
 from ymm4d.timeline.keyframes import refitted
-from ymm4d.timeline.times import parse_timespan
+from ymm4d.timeline.times import seconds_in
 
 _OF_THE_ITEM = ("Frame", "Layer", "Length", "KeyFrames", "Remark", "Group")
 _OF_THE_TACHIE = ("TachieFaceParameter", "TachieItemParameter")
@@ -23,7 +23,7 @@ async def make_voice(session: Session, spec: VoiceSpec) -> MadeVoice:
 
 
 def spoken_seconds(voice: Item) -> float:
-    return float(parse_timespan(voice.data.get("VoiceLength") or "0:0:0"))
+    return float(seconds_in(voice.data, "VoiceLength"))
 
 
 def sounding_frames(voice: Item, fps: int) -> float:

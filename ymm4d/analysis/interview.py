@@ -12,7 +12,7 @@ from ymm4d.analysis.answers import Answer, prompt, read_answer
 from ymm4d.analysis.key import HINT, gemini_key
 from ymm4d.analysis.shrink import shrunk
 from ymm4d.analysis.subject import Question, Span, Subject
-from ymm4d.analysis.work import for_each, ticker
+from ymm4d.analysis.work import for_each
 from ymm4d.app import App
 from ymm4d.errors import Interruption, Ymm4dError
 from ymm4d.faults import fault_point
@@ -61,7 +61,7 @@ class Interview:
             report()
 
         report()
-        self._content = await job.in_thread(stored.content_hash, self._app.cache, self._subject, ticker(job))
+        self._content = await job.in_thread(stored.content_hash, self._app.cache, self._subject, job.tick)
         async with self._resources:
             await self._delete_leftovers()
             await for_each(
@@ -116,7 +116,7 @@ class Interview:
 
     def _shrunk(self, span: Span) -> tuple[io.BytesIO, str]:
         work = self._app.cache.path(stored.CACHE_KIND, "any").parent
-        clip = shrunk(self._subject, span, self._question.pictures_per_second, work, ticker(self._job))
+        clip = shrunk(self._subject, span, self._question.pictures_per_second, work, self._job.tick)
         self._subject.check_unchanged()
         return clip
 

@@ -7,7 +7,7 @@ from ymm4d.analysis import stored
 from ymm4d.analysis.picture import WORKERS, Part, measure_part, picture_parts
 from ymm4d.analysis.sound import measure_track
 from ymm4d.analysis.subject import Subject
-from ymm4d.analysis.work import for_each, ticker
+from ymm4d.analysis.work import for_each
 from ymm4d.jobs.context import JobContext
 from ymm4d.media.probe import probe
 from ymm4d.storage.cache import Cache
@@ -19,7 +19,7 @@ async def measure_locally(
     cache: Cache, job: JobContext, subject: Subject, on_progress: Callable[[float], None]
 ) -> None:
     """Journals a step for the sound, and one for each part of the picture."""
-    tick, path = ticker(job), subject.path
+    tick, path = job.tick, subject.path
     parts = [Part(*each) for each in await job.step("parts", partial(job.in_thread, _parts, subject))]
     workers = min(WORKERS, len(parts))
     pieces: dict[str, tuple[object, Callable[[], object]]] = {}

@@ -4,18 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable, Iterable
 from typing import TypeVar
 
-from ymm4d.jobs.context import JobContext
-from ymm4d.media.encode import Tick
-
 Piece = TypeVar("Piece")
-
-
-def ticker(job: JobContext) -> Tick:
-    def tick() -> None:
-        if job.stopping.is_set():
-            raise InterruptedError
-
-    return tick
 
 
 async def for_each(pieces: Iterable[Piece], work: Callable[[Piece], Awaitable[None]], at_once: int) -> None:

@@ -96,7 +96,8 @@ class PictureTrack:
             await stage.check_unmoved()
 
         async def verify(segment: Part) -> None:
-            found = await stage.job.in_thread(measure_file, segment.path, on_progress=stage.tick_until_stopped)
+            # This is worth finishing even if other work failed, so only a job that stops ends it.
+            found = await stage.job.in_thread(measure_file, segment.path, on_progress=lambda _: stage.job.tick())
             count = found.picture.frames if found.picture else 0
             if not found.intact or count != len(segment.frames):
                 raise verify_failed(f"{count} good frames of {len(segment.frames)} from frame {segment.frames.start}")

@@ -52,12 +52,7 @@ class Stage:
         """For threads: raises once their work is no longer wanted."""
         if self._halted.is_set():
             raise _Halted
-        self.tick_until_stopped()
-
-    def tick_until_stopped(self, _share: float = 0) -> None:
-        """For work that is worth finishing even if other work failed."""
-        if self.job.stopping.is_set():
-            raise _Halted
+        self.job.tick()
 
     async def together(self, *work: Awaitable[object]) -> None:
         """Runs them at once. The first failure halts the others, and is raised when all have ended."""

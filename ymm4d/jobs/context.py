@@ -30,7 +30,7 @@ class JobContext:
     def __init__(self, runner: Runner, job_id: str, steps: dict[str, Any]) -> None:
         self.id = job_id
         self.steps = steps  # The journal, by step name. Read only.
-        self.stopping = threading.Event()  # Work in a thread checks this, and returns or raises soon after.
+        self.stopping = threading.Event()  # Work in a thread ends soon after, as by calling `tick`.
         self.cancellable = True  # Cleared before an act that would go on anyway, so that the job tells how it ended.
         self._runner = runner
         self._loop = asyncio.get_running_loop()
@@ -74,6 +74,11 @@ class JobContext:
         since, start = self._first_report
         elapsed, progress = time.monotonic() - since, self.job.progress
         return round(elapsed * (100 - progress) / (progress - start), 1) if progress > start and elapsed > 0.5 else None
+
+    def tick(self) -> None:
+        """For work in a thread: raises once the job is stopping."""
+        if self.stopping.is_set():
+            raise InterruptedError
 
     async def in_thread(
         self, work: Callable[Arguments, Value], *args: Arguments.args, **kwargs: Arguments.kwargs

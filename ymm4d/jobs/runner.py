@@ -304,7 +304,7 @@ class Runner:
             if not limit.expired():
                 raise
             raise Ymm4dError(
-                f"{job.kind.upper()}_TIMEOUT",
+                f"{job.kind.rpartition('/')[2].upper()}_TIMEOUT",
                 f"The job ran for {job.timeout_seconds:g} s, its limit. control/resume_job continues it.",
             ) from None
         finally:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from itertools import chain, dropwhile
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import av
 from av.container import InputContainer
@@ -89,7 +89,7 @@ class Scanner:
     def _decoder(self) -> av.VideoCodecContext:
         decoder = own = self._stream.codec_context
         if self._skippable:  # A seek would empty the stream's own decoder.
-            decoder = av.VideoCodecContext.create(own.name, "r")
+            decoder = cast(av.VideoCodecContext, av.CodecContext.create(own.name, "r"))
             # Blocks' edges do not show at this size, and smoothing them is a fifth of the work.
             decoder.extradata, decoder.options = own.extradata, {"skip_loop_filter": "all"}
         decoder.thread_type, decoder.thread_count = "AUTO", self._threads
@@ -137,9 +137,7 @@ def _seconds(ticks: int, stream: av.VideoStream, info: MediaInfo) -> float:
     return float(ticks * (stream.time_base or Fraction(0)) - info.origin)
 
 
-def _packets_from(
-    container: InputContainer, stream: av.VideoStream, info: MediaInfo, start: float
-) -> Iterator[Packet]:
+def _packets_from(container: InputContainer, stream: av.VideoStream, info: MediaInfo, start: float) -> Iterator[Packet]:
     """From a keyframe that is shown at or before `start`."""
     assert stream.time_base is not None
     target, lead = round((Fraction(start) + info.origin) / stream.time_base), 0

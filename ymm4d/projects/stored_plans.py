@@ -12,6 +12,7 @@ from ymm4d.timeline.plans.revision import Revision
 from ymm4d.timeline.snapshot import Pin, Snapshot
 
 PLAN, OUTLINE, _PAST = "plan", "plan-outline", "plan-past"
+REVISION_NOTE = "plan-revision"  # Under the id of the job that made the revision, and pruned with it.
 
 
 async def plan_scenes(documents: Documents, snapshot: Snapshot) -> list[PlacedScene]:

@@ -33,7 +33,8 @@ class Cache:
     def store(self, kind: str, content: bytes, suffix: str = "") -> Path:
         """Stores `content` under its own SHA-256."""
         path = self.path(kind, hashlib.sha256(content).hexdigest() + suffix)
-        write_atomically(path, content)
+        if not self.find(kind, path.name):  # Windows could not replace it while someone reads it.
+            write_atomically(path, content)
         return path
 
     def trim(self, spare_since: float) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import LargeBinary, bindparam, delete, insert, literal, select, type_coerce
 
 from ymm4d.storage.database import Database, Write
-from ymm4d.storage.schema import documents, pack, unpack
+from ymm4d.storage.schema import documents, jobs, pack, unpack
 
 _PUT = insert(documents).prefix_with("OR REPLACE")
 _OF_KIND = (documents.c.scope == bindparam("scope"), documents.c.kind == bindparam("kind"))
@@ -39,6 +39,11 @@ class Documents:
 
     async def delete(self, scope: str, kind: str, key: str) -> None:
         await self._database.write((_DELETE, [{"scope": scope, "kind": kind, "key": key}]))
+
+    async def delete_without_job(self, kind: str) -> None:
+        """For a kind whose keys are job ids."""
+        orphans = documents.c.kind == kind, documents.c.key.not_in(select(jobs.c.id))
+        await self._database.write((delete(documents).where(*orphans), [{}]))
 
     async def copy_scope(self, source: str, target: str, *, keep_existing: bool = False) -> None:
         """Makes `target` hold what `source` holds."""

@@ -61,10 +61,6 @@ def update(item: Item, fields: Json) -> Change:
     return Change(item, item.changed(fields))
 
 
-def inverse(changes: ChangeSet) -> list[Change]:
-    return [Change(change.after, change.before) for change in changes]
-
-
 def applied(snapshot: Snapshot, changes: ChangeSet) -> Snapshot:
     """The timeline as it would be, unchecked. Changed items keep their place in the list."""
     replaced = {change.before.id: change.after for change in changes if change.before}

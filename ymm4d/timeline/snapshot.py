@@ -28,6 +28,10 @@ class Pin:
     def key(self) -> str:
         return f"{self.editor}|{self.project_key}"
 
+    def is_project_of(self, key: str) -> bool:
+        """Whether that `key` names this project, in whichever editor."""
+        return key.partition("|")[2] == self.project_key
+
     def is_at(self, path: str | os.PathLike[str]) -> bool:
         return self.path is not None and _canonical(self.path) == _canonical(path)
 

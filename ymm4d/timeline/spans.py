@@ -11,7 +11,7 @@ Span = tuple[int, int]
 class Coverage:
     """The union of some spans."""
 
-    def __init__(self, spans: Iterable[Span]) -> None:
+    def __init__(self, spans: Iterable[Span] = ()) -> None:
         self._starts: list[int] = []
         self._ends: list[int] = []
         for start, end in sorted(span for span in spans if span[0] < span[1]):
@@ -23,6 +23,11 @@ class Coverage:
 
     def __iter__(self) -> Iterator[Span]:
         return zip(self._starts, self._ends, strict=True)
+
+    def add(self, start: int, end: int) -> None:
+        first, last = bisect_left(self._ends, start), bisect_right(self._starts, end)
+        self._starts[first:last] = [min([start, *self._starts[first:last]])]
+        self._ends[first:last] = [max([end, *self._ends[first:last]])]
 
     def touches(self, start: int, end: int) -> bool:
         return bisect_right(self._ends, start) < bisect_left(self._starts, end)

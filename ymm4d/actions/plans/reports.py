@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 from ymm4d.actions.plans.working import Work
+from ymm4d.timeline.animation import is_animation, numbers
 from ymm4d.timeline.changes import Change
 from ymm4d.timeline.issues import errors_first, warning
 from ymm4d.timeline.items import REGENERATED_FIELDS, Item, Json
@@ -43,9 +44,10 @@ def _preview_row(step: Step) -> Json:
 
 def _values(item: Item, names: Sequence[str]) -> Json:
     def plain(value: object) -> object:
-        if not (isinstance(value, dict) and "Values" in value):
+        if not is_animation(value):
             return value
-        return value["Values"][0]["Value"] if len(value["Values"]) == 1 else f"{len(value['Values'])} keys"
+        keys = numbers(value)
+        return keys[0] if len(keys) == 1 else f"{len(keys)} keys"
 
     return {name: plain(item.data.get(name)) for name in names if name not in ("KeyFrames", "Decorations")}
 

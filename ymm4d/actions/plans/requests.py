@@ -154,5 +154,5 @@ def _patched_plan(stored: StoredPlan, patch: Patch | None) -> Plan:
             parse(Plan, {"scenes": [{"id": "-", "items": [{**item, "during": None}]}]})
         except Ymm4dError as error:
             message = error.message.replace("scenes.0.items.0", f"patch.set.{item['id']}")
-            raise Ymm4dError(error.code, message) from None
+            raise error.as_failure(message) from None
     return parse(Plan, plan)

@@ -2,12 +2,11 @@
 
 from ymm4d.errors import Ymm4dError
 from ymm4d.projects.session import Session
-from ymm4d.projects.stored_plans import OUTLINE, PLAN
-from ymm4d.timeline.items import Json, make_tag
+from ymm4d.projects.stored_plans import OUTLINE, PLAN, REVISION_NOTE
+from ymm4d.timeline.items import Json
 from ymm4d.timeline.plans.records import VERSION, check_version
 
 REVERTED = "reverted"  # The author of a plan that was taken back. Its records are those of the later revision.
-_REVISION = "plan-revision"
 
 Documents = dict[tuple[str, str], Json]
 
@@ -16,13 +15,13 @@ async def note_of_revision(session: Session, key: str, former_plan: Json, new_ha
     """To be stored with this job's change to a plan."""
     outline = await session.app.documents.get(session.pin.project_key, OUTLINE, key)
     note = {"version": VERSION, "key": key, "plan": former_plan, "outline": outline, "became": new_hash}
-    return {(_REVISION, session.new_tag("plan")): note}
+    return {(REVISION_NOTE, "" if session.dry_run else session.job.id): note}
 
 
 async def plan_before(session: Session, job_id: str) -> Documents:
     """The documents that undo that job's revision of a plan; none if it made none."""
     documents, scope = session.app.documents, session.pin.project_key
-    note = await documents.get(scope, _REVISION, make_tag(job_id, "plan"))
+    note = await documents.get(scope, REVISION_NOTE, job_id)
     if note is None:
         return {}
     check_version(note)

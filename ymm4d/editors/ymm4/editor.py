@@ -2,17 +2,15 @@
 
 import asyncio
 import logging
-import secrets
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import aclosing
-from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 import orjson
 
-from ymm4d.editors.file.new_items import empty_project
+from ymm4d.editors.file.new_items import empty_project_file
 from ymm4d.editors.port import (
     Capabilities,
     Character,
@@ -30,7 +28,7 @@ from ymm4d.editors.ymm4.link import ORDINARY_SECONDS, Link
 from ymm4d.editors.ymm4.mirror import EpochMirror, Row, TimelineMirror, to_row, to_state
 from ymm4d.editors.ymm4.protocol import EDITOR_NAME
 from ymm4d.errors import Interruption, Ymm4dError
-from ymm4d.files import write_atomically
+from ymm4d.files import backup_path, write_atomically
 from ymm4d.timeline.changes import ChangeSet
 from ymm4d.timeline.items import Item, Json
 from ymm4d.timeline.snapshot import Snapshot, VideoInfo
@@ -173,13 +171,11 @@ class Ymm4Editor:
 
     async def new_project(self, path: Path, video: VideoInfo) -> None:
         await self.status()  # Leaves no file behind while YMM4 is away.
-        await asyncio.to_thread(write_atomically, path, b"\xef\xbb\xbf" + orjson.dumps(empty_project(str(path), video)))
+        await asyncio.to_thread(write_atomically, path, empty_project_file(path, video))
         await self.open_project(path)
 
     async def open_project(self, path: Path) -> None:
-        discard_to = (
-            self._context.home.backups / f"discarded-{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(3)}.ymmp"
-        )
+        discard_to = await asyncio.to_thread(backup_path, Path("discarded.ymmp"), self._context.home.backups)
         await self._link.call("open", {"path": str(path), "discard_to": str(discard_to)}, _SLOW_SECONDS * 4)
 
     async def save_project(self, epoch: str, path: Path) -> None:

@@ -7,8 +7,8 @@ from itertools import pairwise
 
 from ymm4d.timeline.cast import Cast
 from ymm4d.timeline.items import Item, Json
-from ymm4d.timeline.plans.model import MAX_TEXT
-from ymm4d.timeline.times import parse_timespan
+from ymm4d.timeline.times import seconds_in
+from ymm4d.timeline.values import MAX_TEXT
 
 _KINDS = {"TextItem": "text", "ImageItem": "image", "VideoItem": "video", "AudioItem": "audio"}
 _KINDS_WITH_CHARACTER = {"VoiceItem": "dialogue", "TachieItem": "tachie", "TachieFaceItem": "face"}
@@ -64,7 +64,7 @@ def _playing(item: Item) -> Json:
     if item.type not in ("VideoItem", "AudioItem"):
         return {}
     rate = item.data.get("PlaybackRate", 100)
-    start = max(0, float(parse_timespan(item.data.get("ContentOffset") or "0:0:0")))
+    start = max(0, float(seconds_in(item.data, "ContentOffset")))
     return _unless_zero(loop=item.data.get("IsLooped"), source_start=start, speed=rate if 10 <= rate != 100 else 0)
 
 

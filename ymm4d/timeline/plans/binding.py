@@ -15,7 +15,7 @@ from ymm4d.timeline.plans.materials import Materials
 from ymm4d.timeline.plans.model import VOICE, Plan, PlanItem
 from ymm4d.timeline.plans.records import Past, Placement, Record, Sound, StoredPlan, blank_of, place_of, sound_marks
 from ymm4d.timeline.snapshot import Snapshot
-from ymm4d.timeline.times import parse_timespan
+from ymm4d.timeline.times import seconds_in
 
 LISTED = 20  # Ids in one warning.
 
@@ -146,7 +146,7 @@ class Binding:
         sounds = []
         if wanted.is_line:
             line = materials.lines[wanted.id]
-            speaks = item.data.get("Hatsuon") or parse_timespan(item.data.get("VoiceLength") or "0:0:0")
+            speaks = item.data.get("Hatsuon") or seconds_in(item.data, "VoiceLength")
             source = "draft" if speaks and not item.data.get("VoiceCache") else "synthesised"
             own = item.data.get("VoiceParameter") or {}
             tuned = any(
@@ -224,7 +224,7 @@ def content_conflict(wanted: PlanItem, item: Item) -> Json:
 
 
 def _could_be(item: Item, wanted: PlanItem) -> bool:
-    source_start = float(parse_timespan(item.data.get("ContentOffset") or "0:0:0"))
+    source_start = float(seconds_in(item.data, "ContentOffset"))
     return wanted.layer in (None, item.layer) and abs(source_start - (wanted.source_start or 0)) < 0.001
 
 

@@ -11,7 +11,7 @@ from ymm4d.timeline.plans.materials import Materials
 from ymm4d.timeline.plans.model import PlanItem
 from ymm4d.timeline.plans.records import PLACE_FIELDS, Place
 from ymm4d.timeline.settings import ItemSettings, source_frames, with_settings
-from ymm4d.timeline.spans import Coverage, Span
+from ymm4d.timeline.spans import Coverage
 from ymm4d.timeline.wrapping import subtitle_columns, wrapped
 
 _SETTINGS = frozenset(ItemSettings.model_fields)
@@ -47,7 +47,7 @@ def build(
         try:
             data = _dressed(Item(data), item, materials, speech).data
         except Ymm4dError as error:
-            raise Ymm4dError(error.code, f"{item.id}: {error.message}", id=item.id, **error.details) from None
+            raise error.as_failure(f"{item.id}: {error.message}", id=item.id) from None
     if item.item_type == "TextItem" and item.text:
         as_it_is = text_now is not None and text_now in (item.text, unbroken(item.text))
         data = {**data, "Text": text_now if as_it_is else wrapped(item.text, subtitle_columns(data, width))}
@@ -63,12 +63,8 @@ def _dressed(plain: Item, item: PlanItem, materials: Materials, speech: Coverage
         ratio, volume = _DUCK_RATIO if item.duck is True else item.duck, dressed.data["Volume"]
         # An item that was taken into the plan may be ducked already, even from start to end.
         base = max(numbers(volume)) / (ratio if is_constant(volume) and follows_keyframes(volume) else 1)
-        dressed = ducked(dressed, _covered(speech, dressed), ratio, base=round(base, 4))
+        dressed = ducked(dressed, speech.within(dressed.frame, dressed.end), ratio, base=round(base, 4))
     return dressed
-
-
-def _covered(speech: Coverage, item: Item) -> list[Span]:
-    return Coverage(speech.holes(item.frame, item.end)).holes(item.frame, item.end)
 
 
 def fields_set(blank: Json, built: Json) -> Json:

@@ -6,15 +6,16 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import ConfigDict, Field, model_validator
 
 from ymm4d.timeline.items import Json, digest
 from ymm4d.timeline.settings import ItemSettings
+from ymm4d.timeline.strict import Strict
 from ymm4d.timeline.times import MAX_FRAME
+from ymm4d.timeline.values import MAX_TEXT
 
 MAX_SCENES = 500
 MAX_ITEMS = 10_000
-MAX_TEXT = 10_000
 
 PlanId = Annotated[str, Field(pattern=r"^[!-.0-\[\]-~]{1,64}$")]
 Count = Annotated[int, Field(ge=0, le=MAX_FRAME)]
@@ -61,10 +62,6 @@ _EXCLUSIVE = (
     ("length", "source_end"),
     ("loop", "source_end"),
 )
-
-
-class PlanPart(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False, defer_build=True)
 
 
 class PlanItem(ItemSettings):
@@ -147,7 +144,7 @@ class PlanItem(ItemSettings):
         return f"{ITEM_TYPES[self.type]}/{self.id}"
 
 
-class Scene(PlanPart):
+class Scene(Strict):
     id: PlanId
     items: list[PlanItem] = Field(min_length=1, max_length=MAX_ITEMS)
     chapter: str | None = Field(
@@ -163,13 +160,13 @@ class Scene(PlanPart):
         return self
 
 
-class ProjectSettings(PlanPart):
+class ProjectSettings(Strict):
     fps: int = Field(default=30, ge=1, le=240)
     width: int | None = Field(default=None, ge=16, le=7680)
     height: int | None = Field(default=None, ge=16, le=4320)
 
 
-class Plan(PlanPart):
+class Plan(Strict):
     model_config = ConfigDict(extra="allow")  # Plans written for other tools carry titles and versions.
 
     scenes: list[Scene] = Field(min_length=1, max_length=MAX_SCENES)

@@ -7,12 +7,13 @@ from pydantic import Field, model_validator
 
 from ymm4d.errors import Ymm4dError, invalid_argument
 from ymm4d.timeline.items import Json
-from ymm4d.timeline.plans.model import ATTACHED, ITEM_TYPES, MAX_ITEMS, VOICE, PlanId, PlanItem, PlanPart, Scene
+from ymm4d.timeline.plans.model import ATTACHED, ITEM_TYPES, MAX_ITEMS, VOICE, PlanId, PlanItem, Scene
+from ymm4d.timeline.strict import Strict
 
 _PLAN_SETTINGS = ("start_frame", "gap", "chars_per_sec", "project")
 
 
-class Insertion(PlanPart):
+class Insertion(Strict):
     after: PlanId | None = Field(default=None, description="An item's id for `items`, a scene's for `scenes`.")
     before: PlanId | None = None
     items: list[PlanItem] = Field(default_factory=list, max_length=MAX_ITEMS)
@@ -25,7 +26,7 @@ class Insertion(PlanPart):
         return self
 
 
-class Patch(PlanPart):
+class Patch(Strict):
     set: dict[str, dict[str, Any]] = Field(
         default_factory=dict, max_length=MAX_ITEMS, description="Item id -> fields to set; null takes a field away."
     )

@@ -7,7 +7,7 @@ from ymm4d.timeline.plans.binding import unbroken
 from ymm4d.timeline.plans.materials import Line, Voice
 from ymm4d.timeline.plans.merging import Policy
 from ymm4d.timeline.plans.records import REMEMBERED, Record, Sound, sound_marks
-from ymm4d.timeline.times import parse_timespan
+from ymm4d.timeline.times import seconds_in
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ def _unwritten(line: Line, last: Sound, changed: str) -> SoundChoice:
 def with_voice(choice: SoundChoice, line: Line, voice: Voice, playback_rate: float, fps: int) -> SoundChoice:
     """The choice with its new voice, which the item plays at that rate."""
     made = voice.item
-    seconds = float(parse_timespan(made.data.get("VoiceLength") or "0:0:0"))
+    seconds = float(seconds_in(made.data, "VoiceLength"))
     made_rate = made.data.get("PlaybackRate")
     slower = seconds * fps * (100 / abs(playback_rate or 100) - 100 / abs(made_rate or 100))
     marks = sound_marks(made, voice.source)

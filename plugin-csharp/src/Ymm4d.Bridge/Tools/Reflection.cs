@@ -93,7 +93,8 @@ internal sealed class Reflection(Ymm4 host, IHostShell shell, Controls controls)
             (owner, member) = (held!, inner);
         }
 
-        if (member is not PropertyInfo { SetMethod.IsPublic: true } property)
+        // A struct is reached as a copy, so a write to it would read back and change nothing.
+        if (owner is ValueType || member is not PropertyInfo { SetMethod.IsPublic: true } property)
         {
             throw new BridgeException(
                 "MEMBER_READ_ONLY", $"{steps[^1]} cannot be set. inspect says which properties can.");

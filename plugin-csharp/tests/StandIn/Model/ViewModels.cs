@@ -31,6 +31,9 @@ sealed class MainViewModel : Bindable
     public AsyncAwaitStatus AsyncAwaitStatus => model.Scenes.AsyncAwaitStatus;
     public IReadOnlyList<AreaViewModel> AnchorableAreaViewModels { get; }
 
+    // Not a member of YMM4. It stands for the structs that reflection meets there, such as WPF's Color.
+    public System.Drawing.Point AnyStruct { get; set; }
+
     internal MainModel Model => model;
 
     public async void CreateProject()

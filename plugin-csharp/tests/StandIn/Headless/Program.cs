@@ -29,6 +29,7 @@ sealed class Program : SynchronizationContext, IHostShell
         Ui.AdoptThisThread();
         var server = args.Any(argument => argument.StartsWith('-')) ? null : new BridgeServer(host);
         server?.Start();
+        LikeHttpSys.SendAtOnce();
         host.main = new();
         Launch.Run(host.main, args, code =>
         {

@@ -48,7 +48,7 @@ static class VoiceEngine
     public static string WriteTemporaryFile(Wave wave)
     {
         var path = Path.Combine(Folder, $"{Guid.NewGuid():N}.wav");
-        File.WriteAllBytes(path, wave.ToFile());
+        wave.PassOffAs(path);
         return path;
     }
 }

@@ -21,6 +21,10 @@ sealed record Wave(short[] Samples, int Rate)
             samples[index] = (short)(Math.Abs(index * 48000 / period - 24000) - 12000);
         for (var filled = period; filled < samples.Length; filled *= 2)
             Array.Copy(samples, 0, samples, filled, Math.Min(filled, samples.Length - filled));
+
+        // Inaudibly, so that no two lines share their audio, as no real ones do.
+        for (var bit = 0; bit < Math.Min(32, samples.Length); bit++)
+            samples[bit] += (short)((Hash.Of(seed) >> bit) & 1);
         return new(samples, ToneRate);
     }
 
@@ -28,6 +32,13 @@ sealed record Wave(short[] Samples, int Rate)
     public static Wave? OfMedia(string? path) => Path.IsPathRooted(path) && File.Exists(path)
         ? Files.GetOrAdd((path, File.GetLastWriteTimeUtc(path)), _ => Parse(File.ReadAllBytes(path)) ?? Tone(Path.GetFileName(path), 10))
         : null;
+
+    /// <summary>Makes an empty file that sounds as this, since a voice that waits for the disk is not instant.</summary>
+    public void PassOffAs(string path)
+    {
+        File.OpenHandle(path, FileMode.CreateNew, FileAccess.Write).Dispose();
+        Files[(path, File.GetLastWriteTimeUtc(path))] = this;
+    }
 
     public static Wave? OfCache(byte[]? cache)
     {
@@ -41,14 +52,15 @@ sealed record Wave(short[] Samples, int Rate)
     /// <summary>Flushed and not finished: YMM4's stream has no end marker.</summary>
     public byte[] ToCache()
     {
-        using var cache = new MemoryStream();
-        using var brotli = new BrotliStream(cache, CompressionLevel.Fastest);
-        brotli.Write(ToFile());
-        brotli.Flush();
-        return cache.ToArray();
+        var file = ToFile();
+        var cache = GC.AllocateUninitializedArray<byte>(BrotliEncoder.GetMaxCompressedLength(file.Length) + 64);
+        using var brotli = new BrotliEncoder(quality: 0, window: 18);
+        brotli.Compress(file, cache, out _, out var written, isFinalBlock: false);
+        brotli.Flush(cache.AsSpan(written), out var flushed);
+        return cache[..(written + flushed)];
     }
 
-    public byte[] ToFile()
+    byte[] ToFile()
     {
         var data = MemoryMarshal.AsBytes(Samples.AsSpan());
         static byte[] Number(int value) => BitConverter.GetBytes(value);

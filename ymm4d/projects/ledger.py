@@ -68,12 +68,8 @@ class Ledger:
     async def note_sent(self, edit: Edit) -> None:
         await self._database.write(await asyncio.to_thread(_sent_write, edit))
 
-    async def landing_writes(self, edit: Edit, pin: Pin) -> list[Write]:
-        """The landed edit with its documents, for one transaction."""
-        return await asyncio.to_thread(_landing_writes, edit, pin)
-
     async def note_landed(self, edit: Edit, pin: Pin) -> None:
-        await self._database.write(*await self.landing_writes(edit, pin))
+        await self._database.write(*await asyncio.to_thread(landing_writes, edit, pin))
 
     async def void(self, edit: Edit) -> None:
         await self._database.write((_VOID, [{"this": edit.commit_id}]))
@@ -139,7 +135,8 @@ def _sent_write(edit: Edit) -> Write:
     return _PUT, [{**vars(edit), **_packed(edit), "at_risk": bool(edit.changes)}]
 
 
-def _landing_writes(edit: Edit, pin: Pin) -> list[Write]:
+def landing_writes(edit: Edit, pin: Pin) -> list[Write]:
+    """The landed edit with its documents, for one transaction. Blocks."""
     now = time.time()
     written = [
         {"tag": change.after.tag, "revision": change.after.revision, "written_at": now}

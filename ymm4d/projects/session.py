@@ -13,9 +13,10 @@ from ymm4d.errors import Interruption, Ymm4dError
 from ymm4d.faults import fault_point
 from ymm4d.jobs.context import JobContext
 from ymm4d.projects.keeper import Keeper
-from ymm4d.projects.ledger import Edit
+from ymm4d.projects.ledger import Edit, landing_writes
 from ymm4d.projects.readback import as_landed
 from ymm4d.projects.voices import estimated_voices, journalled_voices
+from ymm4d.storage.database import Write
 from ymm4d.timeline.changes import Change, ChangeSet, applied, check
 from ymm4d.timeline.items import Json, make_tag
 from ymm4d.timeline.snapshot import Pin, Snapshot
@@ -167,8 +168,13 @@ class Session:
                 raise
             fault_point("commit.sent")
             counter = (await self.state()).counter
-            edit = await asyncio.to_thread(as_landed, edit, read_back, counter)
-            await self.job.record(f"commit {name}", also=await ledger.landing_writes(edit, self.pin))
+
+            def landing() -> tuple[Edit, list[Write]]:
+                landed = as_landed(edit, read_back, counter)
+                return landed, landing_writes(landed, self.pin)
+
+            edit, writes = await asyncio.to_thread(landing)
+            await self.job.record(f"commit {name}", also=writes)
             fault_point("commit.landed")
             self.keeper.note_own_commit(base, counter)
             self._landed[name] = edit

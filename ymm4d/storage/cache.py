@@ -17,9 +17,12 @@ class Cache:
 
     def path(self, kind: str, name: str) -> Path:
         """Where to write an entry. Write it aside and rename, so that no reader sees a part."""
+        return self.folder_of(kind) / name
+
+    def folder_of(self, kind: str) -> Path:
         folder = self.folder / kind
         folder.mkdir(parents=True, exist_ok=True)
-        return folder / name
+        return folder
 
     def find(self, kind: str, name: str) -> Path | None:
         """The entry if it exists, which counts as a use of it."""

@@ -18,8 +18,7 @@ from ymm4d.errors import Ymm4dError
 from ymm4d.storage.migrate import migrate
 
 Parameters = Mapping[str, Any]
-# A statement with the rows to run it for. Statements built once, at module level, are batched across writers, and
-# must take all their values from the rows.
+# A statement with the rows to run it for. Statements built once, at module level, are batched across writers.
 Write = tuple[Executable, Sequence[Parameters]]
 _Pending = tuple[Sequence[Write], asyncio.Future[None]]
 
@@ -121,14 +120,8 @@ class Database:
         await driver.execute("BEGIN IMMEDIATE")
         try:
             for statement, rows in writes:
-                if len(rows) > 1:
-                    sql, fields = _compiled(statement, tuple(rows[0]), self._engine.dialect)
-                    values = [
-                        [convert(row[name]) if convert else row[name] for name, convert in fields] for row in rows
-                    ]
-                    await driver.executemany(sql, values)
-                else:
-                    await self._writer.execute(statement, rows)
+                sql, values_of = _compiled(statement, tuple(rows[0]), self._engine.dialect)
+                await driver.executemany(sql, list(map(values_of, rows)))
             await driver.commit()
         except Exception:
             await driver.rollback()
@@ -150,12 +143,18 @@ class Database:
 @lru_cache(64)
 def _compiled(
     statement: ClauseElement, keys: tuple[str, ...], dialect: Dialect
-) -> tuple[str, list[tuple[str, Callable[[Any], Any] | None]]]:
-    """SQL, and each parameter with its conversion. For many rows, SQLAlchemy's own binding costs more than SQLite."""
+) -> tuple[str, Callable[[Parameters], list[Any]]]:
+    """SQL, and what gives a row's values. SQLAlchemy's own execution costs several times what SQLite does."""
     compiled = statement.compile(dialect=dialect, column_keys=list(keys))
     assert isinstance(compiled, SQLCompiler)
-    names = compiled.positiontup or ()
-    return compiled.string, [(name, compiled.binds[name].type.bind_processor(dialect)) for name in names]
+    expanded = compiled.construct_expanded_state(dict.fromkeys(keys))
+    converters = {name: bind.type.bind_processor(dialect) for name, bind in compiled.binds.items()}
+    fields = [(name, expanded.parameters[name], converters.get(name)) for name in expanded.positiontup or ()]
+
+    def values_of(row: Parameters) -> list[Any]:
+        return [convert(row.get(name, own)) if convert else row.get(name, own) for name, own, convert in fields]
+
+    return expanded.statement, values_of
 
 
 def _batched(transactions: Sequence[Sequence[Write]]) -> list[Write]:

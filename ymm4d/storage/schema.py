@@ -1,9 +1,9 @@
 """The tables. A change here needs a migration, and a new `SCHEMA_REVISION`."""
 
-import zlib
 from typing import Any
 
 import orjson
+from isal import isal_zlib as zlib  # The same format, several times as fast.
 from sqlalchemy import (
     Boolean,
     Column,

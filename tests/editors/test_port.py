@@ -94,6 +94,18 @@ async def test_made_items_of_every_type_are_detached_and_can_be_committed(editor
     assert await contents(editor) == {item.id: item.revision for item in landed}
 
 
+async def test_items_that_are_much_alike_are_each_read_back_as_they_are(editor, path):
+    plain = await make(editor, "TextItem", "同じ")
+    ways = [{}, {"Text": 'a":b'}, {}, {"Bold": True, "Extra": [1]}, {"Bold": True, "Other": [1]}, {"Bold": True}, {}]
+    changes = [Change(None, plain.changed({**way, "Frame": 10 * at, "Length": 5})) for at, way in enumerate(ways)]
+    await commit(editor, *changes)
+    await editor.save_project((await editor.snapshot()).epoch, path)
+    await editor.open_project(path)
+    found = (await editor.snapshot()).in_order
+    assert [item.data.keys() for item in found] == [change.item.data.keys() for change in changes]
+    assert not any(map(fields_not_held, changes, found))
+
+
 async def test_a_change_keeps_its_handle_and_leaves_other_items_the_same_objects(editor, changed):
     first, second, third = [await add(editor, "TextItem", "文", Layer=layer) for layer in range(3)]
     before = await editor.snapshot()

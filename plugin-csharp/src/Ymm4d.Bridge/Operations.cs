@@ -81,13 +81,19 @@ internal sealed class Operations
     private static async Task<object?> SendDeltaAsync(
         Exchange exchange, Status status, TimelineDelta delta, string?[]? handles)
     {
+        var shortener = new Shortener();
+        var rows = delta.Items.Select(row =>
+        {
+            var (data, whole) = shortener.Shorten(row.Text);
+            return new { row.Handle, row.Version, row.Text.Stamp, data, whole };
+        });
         if (delta.Items.Length <= ItemsPerPart)
         {
-            return new { status, Timeline = delta, handles };
+            return new { status, Timeline = delta, handles, Items = rows.ToList() };
         }
 
-        await exchange.SendJsonAsync(new { status, Timeline = delta with { Items = [] }, handles });
-        foreach (var items in delta.Items.Chunk(ItemsPerPart))
+        await exchange.SendJsonAsync(new { status, Timeline = delta, handles, Items = Array.Empty<object>() });
+        foreach (var items in rows.Chunk(ItemsPerPart))
         {
             await exchange.SendJsonAsync(new { items });
         }
@@ -143,7 +149,8 @@ internal sealed class Operations
 
     private async Task<object?> CommitAsync(CommitRequest request, Exchange exchange)
     {
-        var (status, delta, handles) = await commits.CommitAsync(request);
+        var (status, delta, handles) = await commits.CommitAsync(
+            request with { Changes = [.. Shortener.Restore(request.Changes)] });
         return await SendDeltaAsync(exchange, status, delta, handles);
     }
 

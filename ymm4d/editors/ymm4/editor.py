@@ -22,11 +22,11 @@ from ymm4d.editors.port import (
     Renderer,
     VoiceSpec,
 )
-from ymm4d.editors.shared_values import SharedValues
 from ymm4d.editors.ymm4 import voice_audio
 from ymm4d.editors.ymm4.link import ORDINARY_SECONDS, Link
 from ymm4d.editors.ymm4.mirror import EpochMirror, Row, TimelineMirror, to_row, to_state
 from ymm4d.editors.ymm4.protocol import EDITOR_NAME
+from ymm4d.editors.ymm4.shortening import Restorer, Shortener
 from ymm4d.errors import Interruption, Ymm4dError
 from ymm4d.files import backup_path, write_atomically
 from ymm4d.timeline.changes import ChangeSet
@@ -130,12 +130,16 @@ class Ymm4Editor:
     async def make_voices(self, specs: Sequence[VoiceSpec]) -> AsyncIterator[MadeVoice]:
         if not specs:
             return
+        restorer = Restorer()
+
+        def keep(voices: list[Json]) -> list[Item]:
+            voice_audio.store(self._context.cache, [each["audio"] for each in voices])
+            return [Item(restorer.restore(each)) for each in voices]
+
         async with aclosing(self._link.stream("voices", {"voices": specs}, _SLOW_SECONDS)) as stream:
             async for parts in stream:
-                voices = [voice for part in parts for voice in part["voices"]]
-                await asyncio.to_thread(voice_audio.store, self._context.cache, [each["audio"] for each in voices])
-                for voice in voices:
-                    yield MadeVoice(Item(voice["data"]), "synthesised")
+                for item in await asyncio.to_thread(keep, [voice for part in parts for voice in part["voices"]]):
+                    yield MadeVoice(item, "synthesised")
 
     async def commit(self, commit_id: str, base: Snapshot, changes: ChangeSet) -> Sequence[Item | None]:
         timeline_id = base.pin.timeline_id
@@ -145,7 +149,7 @@ class Ymm4Editor:
         if held.epoch != base.epoch or timeline_id not in held.timelines:
             raise CommitRefused("another project or timeline is open")
         timeline = held.timelines[timeline_id]
-        encoded = await _mapped(timeline.encode, changes)
+        encoded = await _mapped(partial(timeline.encode, shortener=Shortener()), changes)
         await self._store_audio(voice_audio.references_moved(changes))
         request = {"id": commit_id, "epoch": base.epoch, "timeline_id": timeline_id, "changes": encoded, "audio": {}}
         seconds = ORDINARY_SECONDS + _SECONDS_PER_CHANGE * len(changes)
@@ -237,11 +241,11 @@ class Ymm4Editor:
         """Applies the answer's changes to the mirror that the request was made from, or starts a new epoch's."""
         head: Json = {}
         rows: list[Row] = []
-        shared = SharedValues()
+        restorer = Restorer()
         async for parts in self._link.stream(operation, request, seconds):
             head = head or parts[0]
-            sent = [each for part in parts for each in part.get("timeline", part)["items"]]
-            rows += await _mapped(partial(to_row, shared=shared), sent)
+            sent = [each for part in parts for each in part["items"]]
+            rows += await _mapped(partial(to_row, restorer=restorer), sent)
         status, delta = head["status"], head["timeline"]
         if held.epoch != status["epoch"]:
             if self._mirror.epoch != status["epoch"]:

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ymm4d.editors.port import ProjectState, TimelineInfo
-from ymm4d.editors.shared_values import SharedValues
 from ymm4d.editors.ymm4.protocol import EDITOR_NAME
+from ymm4d.editors.ymm4.shortening import Restorer, Shortener
 from ymm4d.timeline.changes import Change
 from ymm4d.timeline.items import Item, Json
 from ymm4d.timeline.snapshot import Pin, Snapshot, VideoInfo
@@ -18,8 +18,8 @@ class Row(NamedTuple):
     stamp: str  # The plugin's own hash of the item, which it compares in the turn that commits.
 
 
-def to_row(sent: Json, shared: SharedValues) -> Row:
-    return Row(Item(shared.share(sent["data"]), sent["handle"]), sent["version"], sent["stamp"])
+def to_row(sent: Json, restorer: Restorer) -> Row:
+    return Row(Item(restorer.restore(sent), sent["handle"]), sent["version"], sent["stamp"])
 
 
 def to_state(status: Json) -> ProjectState:
@@ -72,14 +72,15 @@ class TimelineMirror:
         )
         return self._snapshot
 
-    def encode(self, change: Change) -> Json:
+    def encode(self, change: Change, shortener: Shortener) -> Json:
         """A `before` that no longer holds gets no stamp, which the plugin refuses unless that commit has landed."""
-        fields = change.fields_set() if change.after else None
         if change.before is None:
-            return {"fields": fields}
+            fields, whole = shortener.shorten(change.item.data)
+            return {"fields": fields, "whole": whole}
         before, row = change.before, self._rows.get(change.before.handle)
         holds = row and (row.item.data is before.data or row.item.revision == before.revision)
-        return {"handle": before.handle, "stamp": row.stamp if row and holds else None, "fields": fields}
+        written = change.fields_set() if change.after else None
+        return {"handle": before.handle, "stamp": row.stamp if row and holds else None, "fields": written}
 
 
 @dataclass

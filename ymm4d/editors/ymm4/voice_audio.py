@@ -4,7 +4,6 @@ from collections.abc import Iterable
 
 from ymm4d.editors.file.voice_store import cached_voice, is_reference
 from ymm4d.editors.port import VOICE_CACHE_KIND, voice_reference
-from ymm4d.files import write_atomically
 from ymm4d.storage.cache import Cache
 from ymm4d.timeline.changes import ChangeSet
 
@@ -24,9 +23,11 @@ def not_stored(cache: Cache, references: Iterable[str]) -> list[str]:
 
 
 def store(cache: Cache, texts: Iterable[str | None]) -> None:
-    """Without fsync, which would cost more than an instant voice does: `load` checks what it reads."""
+    """In place and without fsync, which would cost more than an instant voice does: `load` checks what it reads."""
+    folder = cache.folder_of(VOICE_CACHE_KIND)
     for text in filter(None, texts):
-        write_atomically(cache.path(VOICE_CACHE_KIND, voice_reference(text)), text.encode("ascii"), durable=False)
+        if not cached_voice(cache, reference := voice_reference(text)):
+            (folder / reference).write_bytes(text.encode("ascii"))
 
 
 def load(cache: Cache, references: Iterable[str]) -> dict[str, str | None]:

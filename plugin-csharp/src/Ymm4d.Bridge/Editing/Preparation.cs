@@ -6,7 +6,8 @@ namespace Ymm4d.Bridge.Editing;
 /// <summary>
 /// An addition has no handle and all its fields, a removal no fields, an update only those that change.
 /// </summary>
-internal sealed record Change(Fields? Fields, string? Handle = null, string? Stamp = null);
+/// <param name="Whole">False for an addition that has only what differs from the last one of its type.</param>
+internal sealed record Change(Fields? Fields, string? Handle = null, string? Stamp = null, bool Whole = true);
 
 /// <summary>A change that is ready to be applied without waiting for anything.</summary>
 /// <param name="After">
@@ -38,12 +39,7 @@ internal sealed class Preparation(
         }
 
         var current = text?.Fields() ?? [];
-        var wanted = new Fields(current);
-        foreach (var (name, value) in given)
-        {
-            wanted[name] = value;
-        }
-
+        var wanted = HostJson.Merged(current, given);
         var type = policy.Check(wanted, host.Item.Type.Type, epoch.Json.HasWritten);
         var place = Placement.Of(wanted);
         CheckRange(place);

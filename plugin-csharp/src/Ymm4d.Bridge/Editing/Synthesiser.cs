@@ -22,16 +22,19 @@ internal sealed class Synthesiser(Workspace workspace, TypePolicy policy)
     private static readonly TimeSpan LongestWaitForSound = TimeSpan.FromSeconds(20);
 
     // Voices from a fast engine go out together, which saves both sides a wake-up for each.
-    private static readonly TimeSpan Gathering = TimeSpan.FromMilliseconds(10);
+    private static readonly TimeSpan Gathering = TimeSpan.FromMilliseconds(25);
 
     private readonly Ymm4.VoiceMembers voice = workspace.Host.Voice;
     private readonly SemaphoreSlim turn = new(1);
+
+    private sealed record Made(ItemText Text, byte[]? Audio);
 
     /// <summary>Streams the voices as they are made, and stops when the daemon no longer reads.</summary>
     public async Task<object?> StreamAsync(VoicesRequest request, Exchange exchange)
     {
         workspace.Host.Table.Require(Feature.Voices, Feature.Characters, Feature.Editing);
-        var made = Channel.CreateUnbounded<object>();
+        var made = Channel.CreateUnbounded<Made>();
+        var shortener = new Shortener();
         var making = workspace.WithProjectAsync(open => MakeAllAsync(open, request.Voices, made.Writer));
         _ = making.ContinueWith(done => made.Writer.TryComplete(done.Exception?.InnerException), TaskScheduler.Default);
         try
@@ -41,7 +44,8 @@ internal sealed class Synthesiser(Workspace workspace, TypePolicy policy)
                 var voices = new List<object>();
                 while (made.Reader.TryRead(out var one))
                 {
-                    voices.Add(one);
+                    var (data, whole) = shortener.Shorten(one.Text);
+                    voices.Add(new { data, whole, one.Audio });
                 }
 
                 await exchange.SendJsonAsync(new { voices });
@@ -89,7 +93,7 @@ internal sealed class Synthesiser(Workspace workspace, TypePolicy policy)
 
     private bool HasLength(object item) => voice.Length.Get<TimeSpan>(item) > TimeSpan.Zero;
 
-    private async Task<bool> MakeAllAsync(Epoch open, VoiceSpec[] specs, ChannelWriter<object> made)
+    private async Task<bool> MakeAllAsync(Epoch open, VoiceSpec[] specs, ChannelWriter<Made> made)
     {
         // Lengths are in this timeline's frames, whatever YMM4 shows by the end.
         var video = open.Timeline(null).VideoInfo;
@@ -111,7 +115,7 @@ internal sealed class Synthesiser(Workspace workspace, TypePolicy policy)
         return true;
     }
 
-    private async Task<object> MakeAsync(Epoch open, object video, VoiceSpec spec)
+    private async Task<Made> MakeAsync(Epoch open, object video, VoiceSpec spec)
     {
         var host = workspace.Host;
         var item = new Cast(host, open).NewItem(voice.Type.Name, spec.Character)!;
@@ -120,7 +124,7 @@ internal sealed class Synthesiser(Workspace workspace, TypePolicy policy)
         voice.ResetLength.Call(null, item, video, false);
         var text = open.Describe(item);
         open.Voices.Add(new(item, text.Fields()));
-        return new { Data = text.Json, Audio = text.AudioReference is { } reference ? open.Audio[reference] : null };
+        return new(text, text.AudioReference is { } reference ? open.Audio[reference] : null);
     }
 
     /// <summary>The steps of YMM4's own script editor. Ending the edit synthesises.</summary>

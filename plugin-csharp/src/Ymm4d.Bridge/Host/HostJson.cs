@@ -1,6 +1,7 @@
 global using Fields = System.Collections.Generic.OrderedDictionary<string, System.Text.Json.JsonElement>;
 
 using System.Buffers;
+using System.Collections.Concurrent;
 using System.Runtime.InteropServices;
 using System.Security.Cryptography;
 using System.Text;
@@ -12,7 +13,8 @@ namespace Ymm4d.Bridge.Host;
 /// <summary>An item as it crosses the connection.</summary>
 /// <param name="Stamp">A hash of all but the fields that YMM4 regenerates.</param>
 /// <param name="AudioReference">What stands in <paramref name="Json"/> for the VoiceCache.</param>
-internal sealed record ItemText(RawJson Json, string Stamp, string? AudioReference)
+/// <param name="FieldEnds">Where each field ends in <paramref name="Json"/>. The first is $type.</param>
+internal sealed record ItemText(RawJson Json, string Stamp, string? AudioReference, string TypeName, int[] FieldEnds)
 {
     public Fields Fields() => HostJson.FieldsOf(JsonSerializer.Deserialize<JsonElement>(Json.Utf8, Wire.Options));
 }
@@ -30,6 +32,8 @@ internal sealed class HostJson(Ymm4 host)
 
     private static readonly JsonDocumentOptions Deep = new() { MaxDepth = Wire.Options.MaxDepth };
 
+    private static readonly ConcurrentDictionary<Type, string> TypeNames = new();
+
     private readonly HashSet<string> writtenTypes = [];
 
     public static Fields FieldsOf(JsonElement item)
@@ -41,6 +45,17 @@ internal sealed class HostJson(Ymm4 host)
         }
 
         return fields;
+    }
+
+    public static Fields Merged(Fields fields, Fields changed)
+    {
+        var merged = new Fields(fields);
+        foreach (var (name, value) in changed)
+        {
+            merged[name] = value;
+        }
+
+        return merged;
     }
 
     public static string? Text(Fields fields, string name) =>
@@ -59,8 +74,12 @@ internal sealed class HostJson(Ymm4 host)
         using var document = JsonDocument.Parse(ToText(item), Deep);
         var buffer = new ArrayBufferWriter<byte>(8192);
         using var writer = new Utf8JsonWriter(buffer, new() { Encoder = Wire.Options.Encoder });
+        var ends = new List<int>(128);
+        void EndField() => ends.Add((int)writer.BytesCommitted + writer.BytesPending);
+        var typeName = TypeNames.GetOrAdd(item.GetType(), type => $"{type.FullName}, {type.Assembly.GetName().Name}");
         writer.WriteStartObject();
-        writer.WriteString(TypeKey, $"{item.GetType().FullName}, {item.GetType().Assembly.GetName().Name}");
+        writer.WriteString(TypeKey, typeName);
+        EndField();
         var regenerated = new List<JsonProperty>();
         foreach (var field in document.RootElement.EnumerateObject())
         {
@@ -72,6 +91,7 @@ internal sealed class HostJson(Ymm4 host)
             else if (name != TypeKey)
             {
                 WriteField(writer, name, field.Value);
+                EndField();
             }
         }
 
@@ -92,12 +112,14 @@ internal sealed class HostJson(Ymm4 host)
             {
                 WriteField(writer, field.Name, field.Value);
             }
+
+            EndField();
         }
 
         writer.WriteEndObject();
         writer.Flush();
         NoteTypes(buffer.WrittenSpan);
-        return new(new(buffer.WrittenSpan.ToArray()), stamp, reference);
+        return new(new(buffer.WrittenSpan.ToArray()), stamp, reference, typeName, [.. ends]);
     }
 
     /// <summary>Builds an item, or a part of one, from fields that <see cref="TypePolicy"/> has passed.</summary>

@@ -1,13 +1,15 @@
+using System.Text.Json.Serialization;
 using Ymm4d.Bridge.Host;
 using Ymm4d.Bridge.Http;
 
 namespace Ymm4d.Bridge.Project;
 
-internal sealed record ItemRow(string Handle, long Version, string Stamp, RawJson Data);
+internal sealed record ItemRow(string Handle, long Version, ItemText Text);
 
 /// <summary>What changed on a timeline since a sequence number, or with <paramref name="Full"/> all of it.</summary>
 internal sealed record TimelineDelta(
-    string Id, long Sequence, bool Full, int Length, object Settings, List<string> Removed, ItemRow[] Items);
+    string Id, long Sequence, bool Full, int Length, object Settings, List<string> Removed,
+    [property: JsonIgnore] ItemRow[] Items);
 
 /// <summary>
 /// Follows one timeline, so that only the items that changed are serialised and sent. UI thread only.
@@ -115,7 +117,7 @@ internal sealed class TrackedTimeline : IDisposable
             ? host.Timeline.Items.GetAll(Timeline).Select(item => byObject[item].Handle).Distinct().ToList()
             : [.. log[unseen..].Select(entry => entry.Handle).Distinct()];
         var rows = handles.Select(Find).OfType<TrackedItem>()
-            .Select(item => new ItemRow(item.Handle, item.Version, item.Text!.Stamp, item.Text.Json));
+            .Select(item => new ItemRow(item.Handle, item.Version, item.Text!));
         return new(
             Id,
             epoch.NextSequence(),

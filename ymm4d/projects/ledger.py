@@ -10,6 +10,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, LargeBinary, bindparam, delete, insert, or_, select, type_coerce, update
 
+from ymm4d.editors.shortening import Restorer, Shortener
 from ymm4d.storage.database import Database, Write
 from ymm4d.storage.documents import document_write
 from ymm4d.storage.schema import edits, jobs, pack, unpack, written_revisions
@@ -150,14 +151,21 @@ def landing_writes(edit: Edit, pin: Pin) -> list[Write]:
 
 
 def _packed(edit: Edit) -> Json:
+    shortener = Shortener()
+
     def item(each: Item | None) -> list[Any] | None:
-        return [each.data, each.handle, each.id] if each else None
+        return [*shortener.shorten(each.data), each.handle, each.id] if each else None
 
     changes = [[item(change.before), item(change.after)] for change in edit.changes]
     return {"changes": pack(changes), "outcome": pack(edit.outcome)}
 
 
 def _edit(row: Json) -> Edit:
+    restorer = Restorer()
+
+    def item(fields: Json, whole: bool, handle: str, item_id: str) -> Item:
+        return Item(restorer.restore(fields, whole), handle, item_id)
+
     del row["sequence"], row["at_risk"]
-    changes = [Change(before and Item(*before), after and Item(*after)) for before, after in unpack(row["changes"])]
+    changes = [Change(before and item(*before), after and item(*after)) for before, after in unpack(row["changes"])]
     return Edit(**{**row, "changes": changes, "outcome": unpack(row["outcome"]), "undone": set(row["undone"])})

@@ -29,10 +29,7 @@ class Change:
         """The top-level fields that this change writes."""
         if self.after is None:
             return {}
-        if self.before is None:
-            return self.after.data
-        old = self.before.data
-        return {key: value for key, value in self.after.data.items() if key not in old or old[key] != value}
+        return self.after.data if self.before is None else differing(self.before.data, self.after.data)
 
     def is_empty(self) -> bool:
         return (self.before and self.before.data) == (self.after and self.after.data)
@@ -55,6 +52,11 @@ class Change:
 
 
 ChangeSet = Sequence[Change]
+
+
+def differing(old: Json, new: Json) -> Json:
+    """The fields of `new` that `old` lacks or has otherwise. Most are the very same objects, which is quick to tell."""
+    return {key: value for key, value in new.items() if (had := old.get(key, ...)) is not value and had != value}
 
 
 def update(item: Item, fields: Json) -> Change:

@@ -54,7 +54,9 @@ class Item:
     @property
     def revision(self) -> str:
         if self._revision is None:
-            content = {key: value for key, value in self.data.items() if key not in REGENERATED_FIELDS}
+            content = self.data.copy()  # Several times as fast as a comprehension.
+            for key in REGENERATED_FIELDS:
+                content.pop(key, None)
             self._revision = digest(content)[:12]
         return self._revision
 

@@ -2,7 +2,10 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
+
+import orjson
 
 from ymm4d.editors.file.document import Document
 from ymm4d.errors import Ymm4dError
@@ -44,11 +47,11 @@ class Generation:
     def item(self, item_type: str, fields: Json) -> Item:
         example = self.examples.get(item_type)
         kept = {
-            key: value
+            key: _shaped_once(self.number, orjson.dumps(value)) if isinstance(value, dict | list) else value
             for key, value in fields.items()
             if key not in _KEYS_SINCE or (key in example if example else self.number >= _KEYS_SINCE[key])
         }
-        return Item({"$type": f"YukkuriMovieMaker.Project.Items.{item_type}, YukkuriMovieMaker", **self.shaped(kept)})
+        return Item({"$type": f"YukkuriMovieMaker.Project.Items.{item_type}, YukkuriMovieMaker", **kept})
 
     def shaped(self, value: Any) -> Any:
         """`value` with its Animations in this generation's form, for an item that has no keyframes."""
@@ -72,6 +75,12 @@ class Generation:
         ends = values[:1] if kind == STILL else [values[0], values[-1]]
         curve = {"Bezier": value.get("Bezier", _STRAIGHT_CURVE)} if self.number == 4 else {}
         return {"Values": [{"Value": each} for each in ends], "Span": span, "AnimationType": kind, **curve}
+
+
+@lru_cache(maxsize=1024)
+def _shaped_once(number: int, text: bytes) -> Any:
+    """New items then share their bulky values, which makes them small, and quick to compare and journal."""
+    return Generation(number, {}).shaped(orjson.loads(text))
 
 
 def _animations(owners: list[Json]) -> Iterator[Json]:

@@ -9,6 +9,7 @@ from dataclasses import replace
 from ymm4d.editors.file.document import EditedTimeline, StoredTimeline
 from ymm4d.editors.file.structure import check_item
 from ymm4d.editors.port import CommitRefused
+from ymm4d.editors.shortening import Shortener
 from ymm4d.errors import Ymm4dError, invalid_argument
 from ymm4d.timeline.changes import Change, ChangeSet, check
 from ymm4d.timeline.items import Item
@@ -72,10 +73,10 @@ class LiveTimeline:
             if current is None or (current.data is not before.data and current.revision != before.revision):
                 raise CommitRefused(f"item {before.id} is no longer as it was")
         leaving = Counter(before.tag for before in befores.values())
-        nearby = dict(befores)
+        nearby, shortener = dict(befores), Shortener()
         for change in changes:
             if after := change.after:
-                _check_shape(change)
+                _check_shape(change, shortener)
                 if not change.before and after.persistent and self._tags[after.tag] > leaving[after.tag]:
                     raise CommitRefused(f"item {after.id} is there already")
                 nearby.update((item.handle, item) for item in self._around(after) if item.handle not in befores)
@@ -113,9 +114,9 @@ def _outline(item: Item, name: str) -> Item:
     return Item({"$type": item.type, "Frame": item.frame, "Layer": item.layer, "Length": item.length}, name, name)
 
 
-def _check_shape(change: Change) -> None:
-    """What we save, we must be able to open."""
-    fields = change.fields_set()
+def _check_shape(change: Change, shortener: Shortener) -> None:
+    """What we save, we must be able to open. What an item shares with an earlier one has been checked."""
+    fields, _ = shortener.shorten(change.fields_set())
     try:
         check_item(fields, f"item {change.item.id}")
         json.dumps(fields, allow_nan=False)

@@ -22,7 +22,7 @@ from ymm4d.errors import Ymm4dError
 from ymm4d.faults import fault_point
 from ymm4d.files import file_stamp, write_atomically, written_aside
 from ymm4d.storage.cache import Cache
-from ymm4d.timeline.changes import Change, ChangeSet
+from ymm4d.timeline.changes import Change, ChangeSet, differing
 from ymm4d.timeline.items import Item, Json
 from ymm4d.timeline.snapshot import Snapshot
 
@@ -112,7 +112,7 @@ class Project:
             if new_voice and is_reference(new_voice) and not self.voices.take_in(new_voice):
                 new = {**new, "VoiceCache": None}  # YMM4 synthesises it again on opening.
         if change.after:
-            entry["set"] = {key: value for key, value in new.items() if key not in old or old[key] != value}
+            entry["set"] = differing(old, new)
             entry["unset"] = [key for key in old if key not in new]
         return entry
 

@@ -22,11 +22,11 @@ from ymm4d.editors.port import (
     Renderer,
     VoiceSpec,
 )
+from ymm4d.editors.shortening import Restorer, Shortener
 from ymm4d.editors.ymm4 import voice_audio
 from ymm4d.editors.ymm4.link import ORDINARY_SECONDS, Link
 from ymm4d.editors.ymm4.mirror import EpochMirror, Row, TimelineMirror, to_row, to_state
 from ymm4d.editors.ymm4.protocol import EDITOR_NAME
-from ymm4d.editors.ymm4.shortening import Restorer, Shortener
 from ymm4d.errors import Interruption, Ymm4dError
 from ymm4d.files import backup_path, write_atomically
 from ymm4d.timeline.changes import ChangeSet
@@ -134,7 +134,7 @@ class Ymm4Editor:
 
         def keep(voices: list[Json]) -> list[Item]:
             voice_audio.store(self._context.cache, [each["audio"] for each in voices])
-            return [Item(restorer.restore(each)) for each in voices]
+            return [Item(restorer.restore(each["data"], each["whole"])) for each in voices]
 
         async with aclosing(self._link.stream("voices", {"voices": specs}, _SLOW_SECONDS)) as stream:
             async for parts in stream:

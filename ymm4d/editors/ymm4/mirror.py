@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ymm4d.editors.port import ProjectState, TimelineInfo
+from ymm4d.editors.shortening import Restorer, Shortener
 from ymm4d.editors.ymm4.protocol import EDITOR_NAME
-from ymm4d.editors.ymm4.shortening import Restorer, Shortener
 from ymm4d.timeline.changes import Change
 from ymm4d.timeline.items import Item, Json
 from ymm4d.timeline.snapshot import Pin, Snapshot, VideoInfo
@@ -19,7 +19,7 @@ class Row(NamedTuple):
 
 
 def to_row(sent: Json, restorer: Restorer) -> Row:
-    return Row(Item(restorer.restore(sent), sent["handle"]), sent["version"], sent["stamp"])
+    return Row(Item(restorer.restore(sent["data"], sent["whole"]), sent["handle"]), sent["version"], sent["stamp"])
 
 
 def to_state(status: Json) -> ProjectState:

@@ -47,7 +47,7 @@ def merge_fields(
     skipped = _NOT_MERGED_ON_VOICES if current.type == "VoiceItem" else _NOT_MERGED
     for name, want in wanted.items():
         had, has = base.get(name, want), current.data.get(name, want)
-        if ((had is want or had == want) and has == want) or name in skipped:
+        if ((had is want or had == want) and (has is want or has == want)) or name in skipped:
             continue
         plan_changed = not _same(had, want)
         if plan_changed:

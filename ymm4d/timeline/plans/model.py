@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import ConfigDict, Field, model_validator
@@ -138,7 +139,7 @@ class PlanItem(ItemSettings):
             return self.during[0], self.during[1]
         return None if self.during is None or self.during in ("scene", "all") else (self.during, self.during)
 
-    @property
+    @cached_property
     def slot(self) -> str:
         """What it is stored under. An id that changes its type names another item."""
         return f"{ITEM_TYPES[self.type]}/{self.id}"

@@ -53,10 +53,11 @@ class Placing:
         current = self.binding.items.get(item.slot)
         if current is None or self.policy.on_conflict == "reset":
             return None
+        if placement := self.binding.records[item.slot].placement:
+            return current, placement
         start, end = self.timing.spans[item.id]
         # An item that is new to the plan stays as it is, as if a person had put it there.
-        as_it_is = Placement([start, current.layer, end - start], place_of(current), _rules(item))
-        return current, self.binding.records[item.slot].placement or as_it_is
+        return current, Placement([start, current.layer, end - start], place_of(current), _rules(item))
 
     def _drift(self, items: Mapping[str, PlanItem]) -> "_Drift":
         drift = _Drift()

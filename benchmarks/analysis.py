@@ -3,7 +3,6 @@
 import asyncio
 import tempfile
 import time
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 from functools import partial
@@ -18,11 +17,13 @@ from benchmarks.harness import Row, print_table, side_by_side, timed
 from tests.support.calls import Caller
 from tests.support.footage import ENCODER, RECORDER, Footage, write_footage
 from tests.support.processes import Daemon
+from ymm4d.analysis.local import PICTURE_STEP
 from ymm4d.config import Config
 from ymm4d.home import Home
 from ymm4d.service import Service
 
-FIRST_SEED = 2000  # The detector was tuned on seeds below 100, and the tests use those from 1000.
+FIRST_SEED = 3000  # The detector was tuned on lower ones.
+ROUNDS = 3
 KINDS = {
     "29.97 fps.mp4": {"fps": Fraction(30000, 1001), "options": RECORDER},
     "60 fps.mkv": {"fps": 60, "options": RECORDER},
@@ -39,14 +40,18 @@ class Ours:
 
     def __init__(self, runner: asyncio.Runner, call: Caller) -> None:
         self._runner, self._call, self._calls = runner, call, 0
+        self.seconds_to_cuts: list[float] = []  # Of each call, until its cuts were stored. The contact sheet follows.
 
     def cuts(self, footage: Footage) -> list[int]:
         self._calls += 1
         path = footage.path.with_stem(f"{footage.path.stem}{self._calls}")
         path.hardlink_to(footage.path)
+        start = time.time()
         reply = self._runner.run(
             self._call("analysis", source="file", video_path=path, engine="local", wait_seconds=600)
         )
+        steps = self._runner.run(self._call.service.app.jobs.store.step_times(reply["job_id"]))
+        self.seconds_to_cuts.append(max(at for name, at in steps if name.startswith(PICTURE_STEP)) - start)
         cuts = self._runner.run(self._call("get_info/events", job_id=reply["job_id"], kinds=["cut"]))["events"]
         return footage.frames_at([each["time_sec"] for each in cuts])
 
@@ -78,30 +83,26 @@ def accuracy_rows(ours: Ours, folder: Path) -> list[Row]:
     ]
 
 
-def speed_row(ours: Ours, folder: Path) -> Row:
-    small = write_footage(folder / "small.mp4", FIRST_SEED, shots=4, size=(480, 270), shot_seconds=(3, 6))
-    ffmpeg("-i", small.path, *FULL_HD, *KEYFRAMES, folder / "once.mp4")
-    ffmpeg("-stream_loop", 1, "-i", folder / "once.mp4", "-c", "copy", folder / "1080p.mp4")
-    count = len(small.times)
-    cuts = [*small.cuts, count, *(count + each for each in small.cuts)]
-    film = Footage(folder / "1080p.mp4", cuts, [number / 30 for number in range(2 * count)])
+def speed_rows(ours: Ours, folder: Path) -> list[Row]:
+    small = write_footage(folder / "small.mp4", FIRST_SEED, shots=20, size=(480, 270), shot_seconds=(2, 8))
+    ffmpeg("-i", small.path, *FULL_HD, *KEYFRAMES, folder / "1080p.mp4")
+    film = Footage(folder / "1080p.mp4", small.cuts, small.times)
 
     def checked() -> None:
         assert ours.cuts(film) == film.cuts
 
-    cpu: dict[str, list[float]] = {"ours": [], "theirs": []}
+    contenders = {"ours": partial(timed, checked), "theirs": partial(timed, partial(their_cuts, film))}
+    seconds = side_by_side(contenders, ROUNDS)
+    theirs, to_cuts = seconds["theirs"], median(ours.seconds_to_cuts[-ROUNDS:])
 
-    def run(name: str, work: Callable[[], object]) -> float:
-        start, wall = time.process_time(), timed(work)
-        cpu[name].append(time.process_time() - start)
-        return wall
+    def row(measure: str, own: float, target: str) -> Row:
+        figures = f"{own:.2f} s", f"{theirs:.2f} s (PySceneDetect)", f"{theirs / own:.2f}x"
+        return Row(measure, *figures, target, theirs >= 2 * own)
 
-    contenders = {"ours": partial(run, "ours", checked), "theirs": lambda: run("theirs", partial(their_cuts, film))}
-    seconds = side_by_side(contenders, rounds=3)
-    ratio, by_cpu = seconds["theirs"] / seconds["ours"], median(cpu["theirs"]) / median(cpu["ours"])
-    times = f"{seconds['ours']:.2f} s", f"{seconds['theirs']:.2f} s (PySceneDetect)"
-    ratios = f"{ratio:.2f}x; {by_cpu:.2f}x in CPU time"
-    return Row(f"Local analysis, {2 * count / 30:.0f} s of 1080p H.264", *times, ratios, "2x as fast", ratio >= 2)
+    return [
+        row(f"Cuts, black and still stretches, {film.times[-1]:.0f} s of 1080p H.264", to_cuts, "2x as fast"),
+        row("The whole call, with its contact sheet", seconds["ours"], ""),
+    ]
 
 
 def peak_mebibytes(home: Home, path: Path) -> float:
@@ -138,7 +139,7 @@ def main() -> None:
         service = runner.run(Service.start(Home(folder / "home"), Config(editor="file")))
         try:
             ours = Ours(runner, Caller(service))
-            rows = [*accuracy_rows(ours, folder), speed_row(ours, folder), memory_row(folder)]
+            rows = [*accuracy_rows(ours, folder), *speed_rows(ours, folder), memory_row(folder)]
         finally:
             runner.run(service.stop())
     print_table(rows)

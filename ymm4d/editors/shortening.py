@@ -24,9 +24,9 @@ class Shortener:
 
 
 class Restorer:
-    def __init__(self) -> None:
+    def __init__(self, shared: SharedValues) -> None:
         self._last_of_type: dict[object, Json] = {}
-        self._shared = SharedValues()
+        self._shared = shared
 
     def restore(self, fields: Json, whole: bool) -> Json:
         kind, fields = fields.get("$type"), self._shared.share(fields)

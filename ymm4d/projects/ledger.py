@@ -10,6 +10,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, LargeBinary, bindparam, delete, insert, or_, select, type_coerce, update
 
+from ymm4d.editors.shared_values import SharedValues
 from ymm4d.editors.shortening import Restorer, Shortener
 from ymm4d.storage.database import Database, Write
 from ymm4d.storage.documents import document_write
@@ -124,7 +125,8 @@ class Ledger:
 
     async def _load(self, *conditions: ColumnElement[bool]) -> list[Edit]:
         rows = await self._database.read(_EDITS.where(*conditions))
-        return await asyncio.to_thread(lambda: [_edit(dict(row)) for row in rows]) if rows else []
+        shared = SharedValues()
+        return await asyncio.to_thread(lambda: [_edit(dict(row), shared) for row in rows]) if rows else []
 
 
 def _finished_up_to(epoch: str, counter: int, unfinished_jobs: Collection[str]) -> ColumnElement[bool]:
@@ -160,8 +162,8 @@ def _packed(edit: Edit) -> Json:
     return {"changes": pack(changes), "outcome": pack(edit.outcome)}
 
 
-def _edit(row: Json) -> Edit:
-    restorer = Restorer()
+def _edit(row: Json, shared: SharedValues) -> Edit:
+    restorer = Restorer(shared)
 
     def item(fields: Json, whole: bool, handle: str, item_id: str) -> Item:
         return Item(restorer.restore(fields, whole), handle, item_id)

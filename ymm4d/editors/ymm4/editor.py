@@ -22,6 +22,7 @@ from ymm4d.editors.port import (
     Renderer,
     VoiceSpec,
 )
+from ymm4d.editors.shared_values import SharedValues
 from ymm4d.editors.shortening import Restorer, Shortener
 from ymm4d.editors.ymm4 import voice_audio
 from ymm4d.editors.ymm4.link import ORDINARY_SECONDS, Link
@@ -55,7 +56,7 @@ class Ymm4Editor:
 
     def __init__(self, context: EditorContext) -> None:
         self._context = context
-        self._mirror = EpochMirror()
+        self._mirror, self._shared = EpochMirror(), SharedValues()
         self._last_sync = asyncio.Event()
         self._last_sync.set()
         self._cast: list[Json] | None = None
@@ -130,7 +131,7 @@ class Ymm4Editor:
     async def make_voices(self, specs: Sequence[VoiceSpec]) -> AsyncIterator[MadeVoice]:
         if not specs:
             return
-        restorer = Restorer()
+        restorer = Restorer(self._shared)
 
         def keep(voices: list[Json]) -> list[Item]:
             voice_audio.store(self._context.cache, [each["audio"] for each in voices])
@@ -241,7 +242,7 @@ class Ymm4Editor:
         """Applies the answer's changes to the mirror that the request was made from, or starts a new epoch's."""
         head: Json = {}
         rows: list[Row] = []
-        restorer = Restorer()
+        restorer = Restorer(self._shared)
         async for parts in self._link.stream(operation, request, seconds):
             head = head or parts[0]
             sent = [each for part in parts for each in part["items"]]

@@ -5,6 +5,7 @@ import pytest
 from tests.support.editors import MARISA, REIMU, add_voice, commit, make_voice, placed
 from ymm4d.editors.port import VOICE_CACHE_KIND, VoiceSpec
 from ymm4d.errors import Ymm4dError
+from ymm4d.storage.cache import Cache
 from ymm4d.timeline.changes import Change, fields_not_held, update
 from ymm4d.timeline.items import VOICE_FIELDS
 from ymm4d.timeline.times import parse_timespan
@@ -66,9 +67,12 @@ async def test_a_voice_whose_temporary_file_went_while_it_waited_is_not_silent(s
     assert (stand_in.heard(), len(stand_in.syntheses())) == ([sound_of(voice)], 1)
 
 
-async def test_a_persons_voice_is_stored_before_it_is_removed(stand_in, editor):
+@pytest.mark.parametrize("torn", [False, True])
+async def test_a_persons_voice_is_stored_before_it_is_removed(stand_in, editor, home, torn):
     stand_in.add_voice(REIMU, "ひとのこえ", 0, 0)
     [voice] = (await editor.snapshot()).items
+    if torn:  # As a kill or a full disk leaves an earlier try.
+        Cache(home.cache, 0).path(VOICE_CACHE_KIND, voice.data["VoiceCache"]).touch()
     await commit(editor, Change(voice, None))
     stand_in.kill()
     stand_in.start(stand_in.project)

@@ -19,11 +19,12 @@ def references_moved(changes: ChangeSet) -> set[str]:
 
 
 def not_stored(cache: Cache, references: Iterable[str]) -> list[str]:
-    return [each for each in references if not cache.find(VOICE_CACHE_KIND, each)]
+    """Or stored in part, by a write that a kill or a full disk cut short."""
+    return [each for each in references if not cached_voice(cache, each)]
 
 
 def store(cache: Cache, texts: Iterable[str | None]) -> None:
-    """In place and without fsync, which would cost more than an instant voice does: `load` checks what it reads."""
+    """In place and without fsync, which would cost more than an instant voice does: every reader checks the hash."""
     folder = cache.folder_of(VOICE_CACHE_KIND)
     for text in filter(None, texts):
         if not cached_voice(cache, reference := voice_reference(text)):

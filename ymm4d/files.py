@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 from ymm4d.errors import Ymm4dError, invalid_argument
 
@@ -81,6 +82,16 @@ def file_stamp(path: Path) -> list[int] | None:
     except (FileNotFoundError, NotADirectoryError):
         return None
     return [status.st_mtime_ns, status.st_size]
+
+
+def without_repeats(members: list[tuple[str, Any]]) -> dict[str, Any]:
+    """An `object_pairs_hook` for a JSON file that we write back, which would drop one of two equal keys."""
+    unique: dict[str, Any] = {}
+    for name, value in members:
+        if name in unique:
+            raise ValueError(f'"{name[:80]}" appears twice')
+        unique[name] = value
+    return unique
 
 
 def sidecar_path(project: Path) -> Path:

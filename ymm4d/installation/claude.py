@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ymm4d.errors import Ymm4dError
-from ymm4d.files import back_up, written_aside
+from ymm4d.files import back_up, without_repeats, written_aside
 from ymm4d.home import Home
 from ymm4d.installation.change import Change
 
@@ -58,7 +58,7 @@ class ClaudeConfig(NamedTuple):
     def _parse(self, content: bytes | None) -> Json:
         try:
             text = (content or b"").decode("utf-8-sig")
-            settings: Json = json.loads(text if text.strip() else "{}", object_pairs_hook=_without_repeats)
+            settings: Json = json.loads(text if text.strip() else "{}", object_pairs_hook=without_repeats)
             value: object = settings
             for key in ("mcpServers", SERVER_NAME, "env"):
                 value = value.get(key, {}) if isinstance(value, dict) else None
@@ -120,13 +120,3 @@ def _desktop_folders() -> Iterator[Path]:
             if (private / _DESKTOP_FILE).exists() or not any((each / _DESKTOP_FILE).exists() for each in classic):
                 yield private
     yield from classic
-
-
-def _without_repeats(pairs: list[tuple[str, Any]]) -> Json:
-    """A block pasted in twice would lose one copy when written back."""
-    fields: Json = {}
-    for key, value in pairs:
-        if key in fields:
-            raise ValueError(f'"{key}" appears twice')
-        fields[key] = value
-    return fields

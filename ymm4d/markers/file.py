@@ -3,13 +3,11 @@
 import json
 import threading
 from pathlib import Path
-from typing import Any
 
 import orjson
 
 from ymm4d.errors import Ymm4dError, invalid_argument
-from ymm4d.files import sidecar_path, written_aside
-from ymm4d.timeline.items import Json
+from ymm4d.files import sidecar_path, without_repeats, written_aside
 from ymm4d.timeline.markers.book import Book, Malformed, TooNew
 
 MAX_FILE_BYTES = 16 * 2**20
@@ -33,7 +31,7 @@ def decode(content: bytes | None, project: Path) -> Book:
     try:
         if len(content) > MAX_FILE_BYTES:
             raise Malformed(f"it is larger than {MAX_FILE_BYTES >> 20} MiB")
-        stored = json.loads(content, object_pairs_hook=_without_repeats, parse_constant=_refuse_constant)
+        stored = json.loads(content, object_pairs_hook=without_repeats, parse_constant=_refuse_constant)
         orjson.dumps(stored)  # Refuses what could not be written back, such as half a surrogate pair.
         return Book.from_json(stored)
     except TooNew as version:
@@ -51,15 +49,6 @@ def decode(content: bytes | None, project: Path) -> Book:
         f"{path} cannot be read, and is left as it is: {problem}. Mend it, or move it away to start without markers.",
         path=str(path),
     )
-
-
-def _without_repeats(members: list[tuple[str, Any]]) -> Json:
-    unique: Json = {}
-    for name, value in members:
-        if name in unique:  # Writing the file again would drop one of them.
-            raise Malformed(f"an object has {name[:80]!r} twice")
-        unique[name] = value
-    return unique
 
 
 def _refuse_constant(name: str) -> None:

@@ -76,6 +76,14 @@ def test_what_is_not_media_is_refused(tmp_path, name, content):
     assert caught.value.code == "MEDIA_INVALID"
 
 
+def test_two_recordings_joined_byte_by_byte_are_refused(tmp_path):
+    one = write_video(tmp_path / "one.ts", 2, options={"g": "15"})
+    (tmp_path / "two.ts").write_bytes(one.read_bytes() * 2)
+    assert probe(one).duration == 2
+    with pytest.raises(Ymm4dError, match="clock starts again"):
+        probe(tmp_path / "two.ts")
+
+
 def test_a_folder_is_refused(tmp_path):
     with pytest.raises(Ymm4dError, match="folder"):
         probe(tmp_path)

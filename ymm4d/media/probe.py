@@ -163,6 +163,7 @@ def _extents(
         }
     ends = {each.index: 0 for each in streams}
     counts = dict(ends)
+    keyframe_at: int | None = None
     with open_media(path) as container:
         for packet in container.demux([container.streams[index] for index in ends]):
             if packet.size:
@@ -173,6 +174,10 @@ def _extents(
                     end -= _padding(packet)
                 ends[index] = max(ends[index], end)
                 counts[index] += 1
+                if packet.is_keyframe and packet.stream.type == "video" and packet.pts is not None:
+                    if keyframe_at is not None and packet.pts < keyframe_at:
+                        raise invalid_media(path, "its clock starts again partway, as in two recordings joined")
+                    keyframe_at = packet.pts
     return {each.index: (_seconds(each, ends[each.index]), counts[each.index]) for each in streams}
 
 

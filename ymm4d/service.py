@@ -22,6 +22,7 @@ from ymm4d.actions.submission import Submitter
 from ymm4d.app import App, caller_environment
 from ymm4d.config import Config
 from ymm4d.errors import explain
+from ymm4d.heap import return_free_pages
 from ymm4d.home import Home
 from ymm4d.jobs.job import Job, Status
 from ymm4d.media.leftovers import Leftovers
@@ -172,6 +173,7 @@ class Service:
         self._trimming = None
         in_use_since = [job.created_at for job in self.app.jobs.under_way()]
         await asyncio.to_thread(self.app.cache.trim, min([time.time() - _SPARE_RECENT_SECONDS, *in_use_since]))
+        await asyncio.to_thread(return_free_pages)
 
     def _sweep_soon(self) -> None:
         if self._sweeping is None:

@@ -3,13 +3,11 @@
 To serve an extra action, as the benchmarks do, define it and then call `run`.
 """
 
-import ctypes
 import faulthandler
 import gc
 import json
 import logging
 import os
-import platform
 import sys
 from contextlib import suppress
 from logging.handlers import RotatingFileHandler
@@ -18,6 +16,7 @@ from ymm4d import protocol
 from ymm4d.client import Client
 from ymm4d.errors import explain
 from ymm4d.files import write_atomically
+from ymm4d.heap import use_one_heap
 from ymm4d.home import Home
 from ymm4d.instance import sole_instance
 
@@ -26,7 +25,6 @@ LOG_BYTES = 2 * 2**20
 _SWITCH_INTERVAL_SECONDS = 0.0005
 # Imports and items are many small objects without cycles, which the default of 700 would scan over and over.
 _COLLECT_AFTER_OBJECTS = 50_000
-_M_ARENA_MAX = -8
 
 log = logging.getLogger(__name__)
 
@@ -56,8 +54,7 @@ def _prepare_process(home: Home) -> None:
     os.chdir(home.root)  # Windows cannot delete or eject the folder that a process stands in.
     sys.setswitchinterval(_SWITCH_INTERVAL_SECONDS)
     gc.set_threshold(_COLLECT_AFTER_OBJECTS, 1, 100)  # A large middle generation would stop every reply.
-    if platform.libc_ver()[0] == "glibc":  # It gives each worker thread a heap, and each keeps what it has freed.
-        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+    use_one_heap()
     home.logs.mkdir(exist_ok=True)
     handler = RotatingFileHandler(
         home.logs / "daemon.log", maxBytes=LOG_BYTES, backupCount=3, encoding="utf-8", errors="backslashreplace"

@@ -60,6 +60,7 @@ class Ymm4Editor:
         self._last_sync = asyncio.Event()
         self._last_sync.set()
         self._cast: list[Json] | None = None
+        self._just_stored: set[str] = set()  # Audio that its first commit need not read back from the disk.
 
     async def start(self) -> None:
         self._link = Link(self._context, self._keep_cast)
@@ -123,7 +124,7 @@ class Ymm4Editor:
     async def make_items(self, specs: Sequence[ItemSpec]) -> list[Item]:
         kinds = list(dict.fromkeys((spec.type, spec.character) for spec in specs))
         reply = await self._link.call("items", {"kinds": [{"type": kind, "character": name} for kind, name in kinds]})
-        defaults = dict(zip(kinds, reply["items"], strict=True))
+        defaults = dict(zip(kinds, map(self._shared.share, reply["items"]), strict=True))
         needs_cast = any(kind in _CHARACTER_DEFAULTS for kind, _ in kinds)
         cast = {each.name: each.data for each in await self.characters()} if needs_cast else {}
         return [_filled(spec, defaults[spec.type, spec.character], cast) for spec in specs]
@@ -131,10 +132,10 @@ class Ymm4Editor:
     async def make_voices(self, specs: Sequence[VoiceSpec]) -> AsyncIterator[MadeVoice]:
         if not specs:
             return
-        restorer = Restorer(self._shared)
+        restorer, self._just_stored = Restorer(self._shared), set()
 
         def keep(voices: list[Json]) -> list[Item]:
-            voice_audio.store(self._context.cache, [each["audio"] for each in voices])
+            self._just_stored |= voice_audio.store(self._context.cache, [each["audio"] for each in voices])
             return [Item(restorer.restore(each["data"], each["whole"])) for each in voices]
 
         async with aclosing(self._link.stream("voices", {"voices": specs}, _SLOW_SECONDS)) as stream:
@@ -256,6 +257,7 @@ class Ymm4Editor:
 
     async def _store_audio(self, references: set[str]) -> None:
         cache = self._context.cache
+        references, self._just_stored = references - self._just_stored, self._just_stored - references
         if references and (missing := await asyncio.to_thread(voice_audio.not_stored, cache, references)):
             async for parts in self._link.stream("voice-audio", {"references": missing}):
                 await asyncio.to_thread(voice_audio.store, cache, [part.get("audio") for part in parts])

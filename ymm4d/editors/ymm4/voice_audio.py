@@ -23,12 +23,15 @@ def not_stored(cache: Cache, references: Iterable[str]) -> list[str]:
     return [each for each in references if not cached_voice(cache, each)]
 
 
-def store(cache: Cache, texts: Iterable[str | None]) -> None:
-    """In place and without fsync, which would cost more than an instant voice does: every reader checks the hash."""
-    folder = cache.folder_of(VOICE_CACHE_KIND)
-    for text in filter(None, texts):
-        if not cached_voice(cache, reference := voice_reference(text)):
-            (folder / reference).write_bytes(text.encode("ascii"))
+def store(cache: Cache, texts: Iterable[str | None]) -> set[str]:
+    """In place and without fsync, which would cost more than an instant voice does: every reader checks the hash.
+
+    Returns their references.
+    """
+    folder, by_reference = cache.folder_of(VOICE_CACHE_KIND), {voice_reference(text): text for text in texts if text}
+    for reference in not_stored(cache, by_reference):
+        (folder / reference).write_bytes(by_reference[reference].encode("ascii"))
+    return set(by_reference)
 
 
 def load(cache: Cache, references: Iterable[str]) -> dict[str, str | None]:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple, TypedDict
 
 from ymm4d.analysis.cuts import CONTEXT_SECONDS, Look, cut_times, looks_at
+from ymm4d.heap import return_free_pages
 from ymm4d.media.measure_picture import PictureMeter
 from ymm4d.media.probe import open_media, probe
 from ymm4d.media.scan import Scanner, keyframes_before
@@ -58,6 +59,7 @@ def measure_part(path: str | Path, part: Part, tick: Callable[[], None], workers
     with open_media(path) as container, closing(Scanner(container, info, max(1, _CORES // workers), tick)) as scanner:
         glimpses = takewhile(lambda each: each.time < part.end + CONTEXT_SECONDS, scanner.skim(part.decode_from))
         cuts = [time for time in cut_times(metered(looks_at(scanner, glimpses))) if part.start <= time < part.end]
+    return_free_pages()  # Each part reads the file's whole index, and a long one's leaves megabytes of holes.
     found = meter.finish()
     return {
         "cuts": cuts,

@@ -1,5 +1,6 @@
 import asyncio
 import threading
+from dataclasses import replace
 
 import pytest
 
@@ -280,3 +281,16 @@ async def test_jobs_behind_an_interrupted_one_are_not_under_way(bench):
     await bench.reaches(running, Status.RUNNING)
     queued = await bench.submit(lane="editor", scope="open")
     assert [job.id for job in bench.runner.under_way()] == [running, queued]
+
+
+async def test_a_listed_job_equals_the_stored_one_but_for_its_request_and_result(bench):
+    failure = {"error": "𠮷" * 2000}  # Long enough to be compressed.
+    made = [
+        Job("a", {"x": 1}, status=Status.FAILED, error=failure, message='"\\\n', progress=1 / 3, urgent=True),
+        Job("b", {}, status=Status.COMPLETED, subject={"path": None}, timeout_seconds=0.1, result={"y": 2}),
+    ]
+    for job in made:
+        await bench.runner.store.insert(job, None)
+    count, listed = await bench.runner.store.newest(None, 10, 0)
+    assert (count, listed) == (2, [replace(job, request={}, result=None) for job in reversed(made)])
+    assert await bench.runner.store.newest(Status.CANCELLED, 10, 0) == (0, [])

@@ -2,13 +2,14 @@
 
 import asyncio
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from sqlalchemy import ColumnElement, RowMapping, bindparam, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, bindparam, delete, func, insert, select, update
 
 from ymm4d.jobs.job import UNFINISHED, Job, Status
 from ymm4d.storage.database import Database, Write
+from ymm4d.storage.pages import read_at_once
 from ymm4d.storage.schema import jobs, requests, steps
 
 _FIELDS = [column for column in jobs.c if column.name != "sequence"]
@@ -81,8 +82,10 @@ class JobStore:
     async def newest(self, status: Status | None, limit: int, offset: int) -> tuple[int, list[Job]]:
         """The full count, and one page of jobs without their requests and results."""
         matches = [jobs.c.status == status] if status else []
-        page = select(*_BRIEF_FIELDS).where(*matches).order_by(jobs.c.sequence.desc()).limit(limit).offset(offset)
-        return await self._count(*matches), [_job(row) for row in await self._database.read(page)]
+        page = select(jobs.c.sequence, *_BRIEF_FIELDS).where(*matches).order_by(jobs.c.sequence.desc())
+        rows = await read_at_once(self._database, page.limit(limit).offset(offset))
+        by_sequence = {row.pop("sequence"): row for row in rows}
+        return await self._count(*matches), [_job(by_sequence[each]) for each in sorted(by_sequence, reverse=True)]
 
     async def step_results(self, job_id: str) -> dict[str, Any]:
         return {row["name"]: row["result"] for row in await self._database.read(_STEP_RESULTS, {"job_id": job_id})}
@@ -113,6 +116,6 @@ def _update(job: Job) -> Write:
     return _UPDATE, [{"job_id": job.id, **{name: getattr(job, name) for name in _CHANGING}}]
 
 
-def _job(row: RowMapping) -> Job:
+def _job(row: Mapping[Any, Any]) -> Job:
     fields: dict[str, Any] = {"request": {}, **row, "status": Status(row["status"])}
     return Job(**fields)

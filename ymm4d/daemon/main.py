@@ -24,7 +24,8 @@ LOG_BYTES = 2 * 2**20
 # A reply takes the GIL back from a busy worker thread many times, and each wait lasts this long (5 ms by default).
 _SWITCH_INTERVAL_SECONDS = 0.0005
 # Imports and items are many small objects without cycles, which the default of 700 would scan over and over.
-_COLLECT_AFTER_OBJECTS = 50_000
+# Each collection holds up replies, for about 20 ms at this size.
+_COLLECT_AFTER_OBJECTS = 15_000
 
 log = logging.getLogger(__name__)
 
@@ -53,7 +54,7 @@ def run(home: Home, started_by: str = "hand") -> bool:
 def _prepare_process(home: Home) -> None:
     os.chdir(home.root)  # Windows cannot delete or eject the folder that a process stands in.
     sys.setswitchinterval(_SWITCH_INTERVAL_SECONDS)
-    gc.set_threshold(_COLLECT_AFTER_OBJECTS, 1, 100)  # A large middle generation would stop every reply.
+    gc.set_threshold(_COLLECT_AFTER_OBJECTS, 1, 300)  # A large middle generation would stop every reply.
     use_one_heap()
     home.logs.mkdir(exist_ok=True)
     handler = RotatingFileHandler(

@@ -37,9 +37,13 @@ def windows_path(path):
     return "Z:" + str(path).replace("/", "\\")
 
 
+def python_path():
+    return ";".join(map(windows_path, [REPOSITORY, Path(__file__).with_name("wine_site")]))
+
+
 def python_command(*arguments):
     """Windows Python, on which `-m ymm4d` runs this checkout."""
-    python = ["env", f"PYTHONPATH={windows_path(REPOSITORY)}", on_windows(), "python", *map(str, arguments)]
+    python = ["env", f"PYTHONPATH={python_path()}", on_windows(), "python", *map(str, arguments)]
     return ["bash", "-c", _THROUGH_PIPES, "bash", *python]
 
 

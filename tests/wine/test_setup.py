@@ -4,7 +4,7 @@ import json
 import zipfile
 
 from tests.support.processes import wait_for
-from tests.support.wine import REPOSITORY, run_python, started_daemons, windows_path
+from tests.support.wine import python_path, run_python, started_daemons, windows_path
 
 # Wine sets the user's folders from its registry, so they are replaced from inside.
 AS_THE_USER = """
@@ -25,7 +25,7 @@ def test_set_up_check_and_uninstall(windows_home, tmp_path, monkeypatch):
         folder.mkdir(parents=True)
     (ymm4 / "YukkuriMovieMaker.exe").touch()
     # The checkout is not installed in that Python, and clients pass on only the entry's own variables.
-    environment = {"PYTHONPATH": windows_path(REPOSITORY), "GEMINI_API_KEY": "secret"}
+    environment = {"PYTHONPATH": python_path(), "GEMINI_API_KEY": "secret"}
     others = {"mcpServers": {"別": {"command": "🎉"}}}
     desktop.write_bytes(json.dumps({"mcpServers": {**others["mcpServers"], "ymm4d": {"env": environment}}}).encode())
     with zipfile.ZipFile(tmp_path / "ymm4d.ymme", "w") as package:

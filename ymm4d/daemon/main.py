@@ -22,7 +22,8 @@ from ymm4d.instance import sole_instance
 
 LOG_BYTES = 2 * 2**20
 # A reply takes the GIL back from a busy worker thread many times, and each wait lasts this long (5 ms by default).
-_SWITCH_INTERVAL_SECONDS = 0.0005
+# Windows waits in whole milliseconds, so less than one would make each waiting thread spin.
+_SWITCH_INTERVAL_SECONDS = 0.001 if sys.platform == "win32" else 0.0005
 # Imports and items are many small objects without cycles, which the default of 700 would scan over and over.
 # Each collection holds up replies, for about 20 ms at this size.
 _COLLECT_AFTER_OBJECTS = 15_000

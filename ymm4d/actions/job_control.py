@@ -1,7 +1,6 @@
 """Looking at jobs, and steering them."""
 
 import time
-from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 
 from pydantic import Field
@@ -51,38 +50,10 @@ def describe_job(app: App, job: Job) -> Json:
         described["next_step"] = "Do not send it again: this job continues once the cause is gone. Poll get_info/job."
     elif not job.finished:
         described["next_step"] = "Poll get_info/job with this job_id and wait_seconds."
-        if ahead := _job_ahead(app, job, app.jobs.unfinished.values()):
+        if ahead := app.jobs.queue.job_ahead(job):
             described["waiting_for"] = {"job_id": ahead.id, "kind": ahead.kind, "status": ahead.status.value}
             described["next_step"] += " It is queued behind the job in waiting_for."
     return described
-
-
-def jobs_ahead(app: App) -> Iterator[tuple[Job, Job]]:
-    """Each queued job that is behind another, with that one. Searching the backlog for each would stall replies."""
-    running = [job for job in app.jobs.unfinished.values() if job.status is Status.RUNNING]
-    interrupted: dict[tuple[str | None, str | None], list[Job]] = {}
-    for job in app.jobs.unfinished.values():
-        earlier = interrupted.setdefault((job.lane, job.scope), [])
-        if job.status is Status.INTERRUPTED:
-            earlier.append(job)
-        elif ahead := _job_ahead(app, job, earlier[:1] + running):
-            yield job, ahead
-
-
-def _job_ahead(app: App, job: Job, in_order: Iterable[Job]) -> Job | None:
-    """What keeps a queued job from starting: a running job, or an interrupted one of its own project."""
-    if job.status is not Status.QUEUED:
-        return None
-    if job.lane is None:
-        running = [context.job for context in app.jobs.contexts.values() if context.job.lane is None]
-        return running[0] if len(running) >= app.config.jobs.max_parallel and not job.urgent else None
-    can_be_held = not job.urgent
-    for other in in_order:
-        can_be_held = can_be_held and other.id != job.id  # Only by an earlier job.
-        holds = can_be_held and other.status is Status.INTERRUPTED and other.scope == job.scope
-        if other.lane == job.lane and (holds or other.status is Status.RUNNING):
-            return other
-    return None
 
 
 def whole_job(app: App, job: Job) -> Json:

@@ -43,7 +43,7 @@ class Runner:
         # Each is called with every new state of every job.
         self.listeners: list[Callable[[Job], None]] = []
         self._max_backlog = max_backlog
-        self._queue = Queue(self.unfinished, max_parallel)
+        self.queue = Queue(self.unfinished, max_parallel)
         self._tasks: dict[str, asyncio.Task[None]] = {}
         self._watchers: dict[str, list[Callable[[Job], None]]] = {}
         self._fresh: set[str] = set()  # Never started, so there is no journal to load.
@@ -106,12 +106,10 @@ class Runner:
 
     def under_way(self) -> list[Job]:
         """The jobs that run or soon will. An interrupted one may wait for weeks, and so may those queued behind it."""
-        jobs = self.unfinished.values()
-        held = {(job.lane, job.scope) for job in jobs if job.lane and job.status is Status.INTERRUPTED}
         return [
             job
-            for job in jobs
-            if job.status is Status.RUNNING or (job.status is Status.QUEUED and (job.lane, job.scope) not in held)
+            for job in self.unfinished.values()
+            if job.status is Status.RUNNING or (job.status is Status.QUEUED and not self.queue.holder(job))
         ]
 
     async def wait(self, job_id: str, seconds: float, until: Callable[[Job], bool]) -> Job:
@@ -188,9 +186,9 @@ class Runner:
 
     async def leave_lane(self, job_id: str) -> None:
         job = self.unfinished[job_id]
-        self._queue.remove(job)
+        self.queue.remove(job)
         left = self.update(job_id, lane=None)
-        self._queue.add(left, started=True)
+        self.queue.add(left, started=True)
         self._dispatch(job.lane)
         await self.store.save(left)
 
@@ -209,13 +207,14 @@ class Runner:
 
     def _hold(self, job: Job) -> None:
         at_once = job.urgent and job.lane is None
-        self._queue.add(self._publish(job), started=at_once)
+        self.queue.add(job, started=at_once)
+        self._publish(job)
         if at_once and not self._stopping:
             self._launch(job)
 
     def _dispatch(self, lane: str | None) -> None:
         if not self._stopping:
-            for job in self._queue.claim(lane):
+            for job in self.queue.claim(lane):
                 if job.id not in self._tasks:
                     self._launch(job)
 
@@ -230,7 +229,7 @@ class Runner:
             fault_point("job.done")
             stored = self.store.save(job)
             if job.lane is None and job.finished:  # Its slot need not wait for the disk.
-                self._queue.remove(job)
+                self.queue.remove(job)
                 self._dispatch(None)
             try:
                 await stored
@@ -247,7 +246,7 @@ class Runner:
             job = self.unfinished[job_id].changed(status=Status.INTERRUPTED, phase="waiting", error=error.to_result())
         del self._tasks[job_id]
         self._storing.discard(job_id)
-        (self._queue.remove if job.finished else self._queue.release)(job)
+        (self.queue.remove if job.finished else self.queue.release)(job)
         if job_id in self._woken and job.status is Status.INTERRUPTED:
             job = job.changed(status=Status.QUEUED, error=None)
         self._woken.discard(job_id)

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Iterable
 from pathlib import Path, PureWindowsPath
 
-from ymm4d.actions.job_control import describe_job, jobs_ahead, timestamp
+from ymm4d.actions.job_control import describe_job, timestamp
 from ymm4d.app import App
 from ymm4d.jobs.job import Job
 from ymm4d.timeline.changes import Change
@@ -49,7 +49,7 @@ def job_row(app: App, job: Job) -> Json:
 
 def jobs_view(app: App, jobs: Iterable[Job]) -> Json:
     """With the kind of job that each queued one is behind, which changes while the queued one does not."""
-    behind = {job.id: ahead.kind for job, ahead in jobs_ahead(app)}
+    behind = {job.id: ahead.kind for job in app.jobs.unfinished.values() if (ahead := app.jobs.queue.job_ahead(job))}
     return {"jobs": [job_row(app, job) for job in jobs if is_listed(job)], "behind": behind}
 
 

@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, bindparam, delete, func, insert, select, u
 
 from ymm4d.jobs.job import UNFINISHED, Job, Status
 from ymm4d.storage.database import Database, Write
-from ymm4d.storage.pages import read_at_once
+from ymm4d.storage.pages import Pages
 from ymm4d.storage.schema import jobs, requests, steps
 
 _FIELDS = [column for column in jobs.c if column.name != "sequence"]
@@ -34,6 +34,8 @@ _UPDATE = update(jobs).where(jobs.c.id == bindparam("job_id"))
 _RECORD_STEP = insert(steps).prefix_with("OR REPLACE")
 _GET = select(*_FIELDS).where(jobs.c.id == bindparam("job_id"))
 _STEP_RESULTS = select(steps.c.name, steps.c.result).where(steps.c.job_id == bindparam("job_id"))
+_NEWEST = select(jobs.c.sequence, *_BRIEF_FIELDS).order_by(jobs.c.sequence.desc())
+_PAGES, _PAGES_OF_STATUS = Pages(_NEWEST), Pages(_NEWEST.where(jobs.c.status == bindparam("status")))
 _PRUNE_BATCH = 100  # A cancel may wait for two of these.
 
 
@@ -81,11 +83,9 @@ class JobStore:
 
     async def newest(self, status: Status | None, limit: int, offset: int) -> tuple[int, list[Job]]:
         """The full count, and one page of jobs without their requests and results."""
-        matches = [jobs.c.status == status] if status else []
-        page = select(jobs.c.sequence, *_BRIEF_FIELDS).where(*matches).order_by(jobs.c.sequence.desc())
-        rows = await read_at_once(self._database, page.limit(limit).offset(offset))
+        total, rows = await (_PAGES_OF_STATUS if status else _PAGES).read(self._database, limit, offset, status=status)
         by_sequence = {row.pop("sequence"): row for row in rows}
-        return await self._count(*matches), [_job(by_sequence[each]) for each in sorted(by_sequence, reverse=True)]
+        return total, [_job(by_sequence[each]) for each in sorted(by_sequence, reverse=True)]
 
     async def step_results(self, job_id: str) -> dict[str, Any]:
         return {row["name"]: row["result"] for row in await self._database.read(_STEP_RESULTS, {"job_id": job_id})}
@@ -97,15 +97,12 @@ class JobStore:
     async def prune(self, finished_before: float, spared: ColumnElement[bool]) -> int:
         """Deletes finished jobs with their journals, in batches so that other writers get their turn."""
         old = (jobs.c.status.not_in(UNFINISHED), jobs.c.updated_at < finished_before, ~spared)
-        count = await self._count(*old)
+        [counted] = await self._database.read(select(func.count().label("count")).select_from(jobs).where(*old))
+        count: int = counted["count"]
         batch = delete(jobs).where(jobs.c.sequence.in_(select(jobs.c.sequence).where(*old).limit(_PRUNE_BATCH)))
         for _ in range(0, count, _PRUNE_BATCH):
             await self._database.write((batch, [{}]))
         return count
-
-    async def _count(self, *conditions: ColumnElement[bool]) -> int:
-        rows = await self._database.read(select(func.count().label("count")).select_from(jobs).where(*conditions))
-        return int(rows[0]["count"])
 
 
 def _request_rows(job: Job, request_id: str | None) -> list[dict[str, str]]:

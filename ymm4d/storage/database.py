@@ -9,7 +9,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, ClauseElement, Dialect, Executable, RowMapping
+import aiosqlite
+from sqlalchemy import URL, ClauseElement, Dialect, Executable, RowMapping, Select
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 from sqlalchemy.sql.compiler import SQLCompiler
@@ -90,6 +91,16 @@ class Database:
             except DBAPIError as error:
                 raise self._explain(error) from error
 
+    async def read_row(self, query: Select[*tuple[Any, ...]], parameters: Parameters) -> Sequence[Any]:
+        """The driver's own values, for a statement that is built once. It waits for the GIL far less than `read`."""
+        sql, values_of = _compiled(query, tuple(parameters), self._engine.dialect)
+        async with self._reading:
+            try:
+                [row] = await (await _driver_of(self._reader)).execute_fetchall(sql, values_of(parameters))
+            except sqlite3.Error as error:
+                raise self._explain(error) from error
+        return tuple(row)
+
     async def _flush(self) -> None:
         while group := self._pending + self._pending_new:
             self._pending, self._pending_new = [], []
@@ -115,8 +126,7 @@ class Database:
                 done.set_result(None)
 
     async def _transact(self, writes: Sequence[Write]) -> None:
-        driver = (await self._writer.get_raw_connection()).driver_connection
-        assert driver is not None
+        driver = await _driver_of(self._writer)
         await driver.execute("BEGIN IMMEDIATE")
         try:
             for statement, rows in writes:
@@ -138,6 +148,12 @@ class Database:
             return StorageFailed("DISK_FULL", message, retryable=True)
         message = f"{self._path}: {cause}. Check that disk, and run `ymm4d doctor`."
         return StorageFailed("DATABASE_FAILED", message, retryable=True)
+
+
+async def _driver_of(connection: AsyncConnection) -> aiosqlite.Connection:
+    driver = (await connection.get_raw_connection()).driver_connection
+    assert isinstance(driver, aiosqlite.Connection)
+    return driver
 
 
 @lru_cache(64)

@@ -8,21 +8,29 @@ from collections.abc import Callable
 from typing import Any
 
 import orjson
-from sqlalchemy import Boolean, ColumnElement, Float, Select, func, select
+from sqlalchemy import Boolean, ColumnElement, Float, Select, bindparam, func, select
 
 from ymm4d.storage.database import Database
 from ymm4d.storage.schema import Packed, unpack
 
 
-async def read_at_once(database: Database, query: Select[*tuple[Any, ...]]) -> list[dict[str, Any]]:
-    """In no particular order."""
-    columns = query.subquery().c
-    written, readers = zip(*map(_through_json, columns), strict=True)
-    [row] = await database.read(select(func.json_group_array(func.json_array(*written)).label("rows")))
-    return [
-        {name: read(value) for name, read, value in zip(columns.keys(), readers, values, strict=True)}
-        for values in orjson.loads(row["rows"])
-    ]
+class Pages:
+    def __init__(self, query: Select[*tuple[Any, ...]]) -> None:
+        columns = query.limit(bindparam("limit")).offset(bindparam("offset")).subquery().c
+        written, readers = zip(*map(_through_json, columns), strict=True)
+        total = query.with_only_columns(func.count(), maintain_column_froms=True).order_by(None)
+        self._statement = select(total.scalar_subquery(), func.json_group_array(func.json_array(*written)))
+        self._readers = dict(zip(columns.keys(), readers, strict=True))
+
+    async def read(
+        self, database: Database, limit: int, offset: int, **parameters: object
+    ) -> tuple[int, list[dict[str, Any]]]:
+        """The count of all the query's rows, and those of the page in no particular order."""
+        total, rows = await database.read_row(self._statement, {"limit": limit, "offset": offset, **parameters})
+        return total, [
+            {name: read(value) for (name, read), value in zip(self._readers.items(), values, strict=True)}
+            for values in orjson.loads(rows)
+        ]
 
 
 def _through_json(column: ColumnElement[Any]) -> tuple[ColumnElement[Any], Callable[[Any], Any]]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from ymm4d.editors.file.generation import Generation
+from ymm4d.editors.file.generation import Generation, shaped
 from ymm4d.timeline.animation import constant, first_value, is_animation
 from ymm4d.timeline.items import Json
 
@@ -69,7 +69,7 @@ class EffectCatalogue:
         if full_name not in self._effects:
             return None
         example = {key: value for key, value in self._effects[full_name][1].items() if key not in ("Label", "Remark")}
-        default = self._generation.shaped({**example, "IsEnabled": True})
+        default = shaped({**example, "IsEnabled": True}, self._generation.number)
         rows = [_parameter(name, value) for name, value in default.items() if name != "$type"]
         return {"default": default, "parameters": rows}
 

@@ -47,40 +47,41 @@ class Generation:
     def item(self, item_type: str, fields: Json) -> Item:
         example = self.examples.get(item_type)
         kept = {
-            key: _shaped_once(self.number, orjson.dumps(value)) if isinstance(value, dict | list) else value
+            key: _shaped_once(orjson.dumps(value), self.number) if isinstance(value, dict | list) else value
             for key, value in fields.items()
             if key not in _KEYS_SINCE or (key in example if example else self.number >= _KEYS_SINCE[key])
         }
         return Item({"$type": f"YukkuriMovieMaker.Project.Items.{item_type}, YukkuriMovieMaker", **kept})
 
-    def shaped(self, value: Any) -> Any:
-        """`value` with its Animations in this generation's form, for an item that has no keyframes."""
-        if isinstance(value, list):
-            return [self.shaped(each) for each in value]
-        if not isinstance(value, dict):
-            return value
-        if not is_animation(value):
-            return {key: self.shaped(each) for key, each in value.items()}
-        try:
-            values = numbers(value)
-        except (AttributeError, LookupError, TypeError, ValueError):
-            raise Ymm4dError(
-                "PROJECT_INVALID",
-                f"A character or effect holds a damaged animation, {str(value)[:200]}. Mend it in the project file.",
-            ) from None
-        kind, span = value["AnimationType"], value.get("Span", 0.0)
-        if self.number == 1:
-            last = 0.0 if kind == STILL else values[-1]
-            return {"From": values[0], "To": last, "AnimationType": kind, "Span": span}
-        ends = values[:1] if kind == STILL else [values[0], values[-1]]
-        curve = {"Bezier": value.get("Bezier", _STRAIGHT_CURVE)} if self.number == 4 else {}
-        return {"Values": [{"Value": each} for each in ends], "Span": span, "AnimationType": kind, **curve}
+
+def shaped(value: Any, generation: int) -> Any:
+    """`value` with its Animations in that generation's form, for an item that has no keyframes."""
+    if isinstance(value, list):
+        return [shaped(each, generation) for each in value]
+    if not isinstance(value, dict):
+        return value
+    if not is_animation(value):
+        return {key: shaped(each, generation) for key, each in value.items()}
+    try:
+        values = numbers(value)
+    except (AttributeError, LookupError, TypeError, ValueError):
+        raise Ymm4dError(
+            "PROJECT_INVALID",
+            f"A character or effect holds a damaged animation, {str(value)[:200]}. Mend it in the project file.",
+        ) from None
+    kind, span = value["AnimationType"], value.get("Span", 0.0)
+    if generation == 1:
+        last = 0.0 if kind == STILL else values[-1]
+        return {"From": values[0], "To": last, "AnimationType": kind, "Span": span}
+    ends = values[:1] if kind == STILL else [values[0], values[-1]]
+    curve = {"Bezier": value.get("Bezier", _STRAIGHT_CURVE)} if generation == 4 else {}
+    return {"Values": [{"Value": each} for each in ends], "Span": span, "AnimationType": kind, **curve}
 
 
 @lru_cache(maxsize=1024)
-def _shaped_once(number: int, text: bytes) -> Any:
+def _shaped_once(text: bytes, generation: int) -> Any:
     """New items then share their bulky values, which makes them small, and quick to compare and journal."""
-    return Generation(number, {}).shaped(orjson.loads(text))
+    return shaped(orjson.loads(text), generation)
 
 
 def _animations(owners: list[Json]) -> Iterator[Json]:

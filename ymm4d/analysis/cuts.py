@@ -16,11 +16,11 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from ymm4d.media.scan import GLIMPSE_SIZE, Glimpse, Scanner
+from ymm4d.media.surprises import NEIGHBOURS
 
 CONTEXT_SECONDS = 1.0  # Of footage on each side of a cut, for judging it as in one pass over the whole file.
 
 _COLUMNS, _ROWS = 32, 18
-_NEIGHBOURS = 8  # Steps on each side. With fewer, footage that repeats each picture four times would be all cuts.
 _SKIMMED_NEIGHBOURS = 3
 _WORTH_A_LOOK, _WORTH_DECODING = 0.5, 0.62  # Of prominence. Steady fast movement comes to about 0.5.
 _LEAST_STEP = 6.0  # In levels of 255, summed over brightness and the two colour planes, as are the next two.
@@ -83,7 +83,7 @@ class _Moment:
 def looks_at(scanner: Scanner, glimpses: Iterable[Glimpse]) -> Iterator[Look]:
     """The skimmed frames, and all frames wherever a cut or an edge of blackness may lie."""
     moments = _with_doubts(_with_flashes(_moments(map(Look, glimpses))))
-    for before, moment, after in _in_context(moments, _NEIGHBOURS):
+    for before, moment, after in _in_context(moments, NEIGHBOURS):
         glimpse = moment.look.glimpse
         wanted = moment.has_edge or moment.doubtful or _near_doubt(before[::-1]) or _near_doubt(after)
         if wanted and glimpse.skipped and before:
@@ -95,7 +95,7 @@ def looks_at(scanner: Scanner, glimpses: Iterable[Glimpse]) -> Iterator[Look]:
 def cut_times(looks: Iterable[Look]) -> Iterator[float]:
     """When the first frame of each new shot starts."""
     moments = (each for each in _with_flashes(_moments(looks)) if not each.in_flash)
-    for before, moment, after in _in_context(moments, _NEIGHBOURS):
+    for before, moment, after in _in_context(moments, NEIGHBOURS):
         if _prominence(before, moment, after) >= 1:
             yield moment.look.time
 
@@ -147,7 +147,7 @@ def _prominence(before: Sequence[_Moment], moment: _Moment, after: Sequence[_Mom
 
 
 def _with_doubts(skimmed: Iterable[_Moment]) -> Iterator[_Moment]:
-    for earlier, moment, later in _in_context(skimmed, _NEIGHBOURS):
+    for earlier, moment, later in _in_context(skimmed, NEIGHBOURS):
         before, after = ([each for each in side if not each.in_flash] for side in (earlier[::-1], later))
         if not moment.in_flash and _prominence(_nearest(before), moment, _nearest(after)) >= _WORTH_DECODING:
             moment.has_edge = _prominence(before, moment, after) >= 1
@@ -158,17 +158,16 @@ def _with_doubts(skimmed: Iterable[_Moment]) -> Iterator[_Moment]:
 
 def _nearest(outwards: Sequence[_Moment]) -> Sequence[_Moment]:
     """The steps over those frames that a frame is judged against."""
-    count = sum(frames < _NEIGHBOURS for frames in accumulate(each.frames for each in outwards))
-    return outwards[: max(count, _SKIMMED_NEIGHBOURS)]
+    return outwards[: max(_steps_in_reach(outwards), _SKIMMED_NEIGHBOURS)]
 
 
-def _near_doubt(outwards: Iterable[_Moment]) -> bool:
-    frames = 0
-    for moment in outwards:
-        if moment.doubtful or frames >= _NEIGHBOURS:
-            return frames < _NEIGHBOURS
-        frames += moment.frames
-    return False
+def _near_doubt(outwards: Sequence[_Moment]) -> bool:
+    """A step that only begins within reach counts too."""
+    return any(moment.doubtful for moment in outwards[: _steps_in_reach(outwards) + 1])
+
+
+def _steps_in_reach(outwards: Sequence[_Moment]) -> int:
+    return sum(frames < NEIGHBOURS for frames in accumulate(each.frames for each in outwards))
 
 
 def _with_flashes(moments: Iterable[_Moment]) -> Iterator[_Moment]:

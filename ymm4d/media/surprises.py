@@ -9,9 +9,12 @@ import av
 
 Packet: TypeAlias = "av.Packet[Any]"
 
+# The steps on each side that a cut is judged against. With fewer, footage that repeats each picture four times would be
+# all cuts.
+NEIGHBOURS = 8
 _SURPRISING_SIZE = 1.6  # Times that of the frames before.
 _LEAST_SIZE, _NEW_PICTURE_SIZE = 0.05, 0.25  # Of the last keyframe's.
-_FRAMES_BEFORE, _FRAMES_AFTER = 8, 11  # What a cut beside fast movement is judged against.
+_FRAMES_AFTER = NEIGHBOURS + 3  # A run of B-frames is stored after the frame that ends it.
 
 
 def near_surprises(packets: Iterable[Packet]) -> Iterator[tuple[Packet, bool]]:
@@ -21,9 +24,9 @@ def near_surprises(packets: Iterable[Packet]) -> Iterator[tuple[Packet, bool]]:
     for packet, surprised, new_picture in _judged(packets):
         since_new_picture = 0 if new_picture else since_new_picture + 1
         held.append((packet, surprised or since_new_picture <= _FRAMES_AFTER))
-        if len(held) > _FRAMES_BEFORE:
+        if len(held) > NEIGHBOURS:
             oldest, wanted = held.popleft()
-            yield oldest, wanted or since_new_picture <= _FRAMES_BEFORE
+            yield oldest, wanted or since_new_picture <= NEIGHBOURS
     yield from held
 
 

@@ -220,7 +220,8 @@ async def test_a_custom_voice_keeps_its_recording_when_its_subtitle_changes(call
     assert (await saved_items(call, tmp_path / "a.ymmp"))[0]["Decorations"] == []
 
 
-async def test_a_voice_keeps_its_own_style_when_a_plan_rewords_it(call, tmp_path):
+@pytest.mark.parametrize("known_from", ["project", "config"])
+async def test_a_voice_keeps_its_own_style_when_a_plan_rewords_it(call, tmp_path, known_from):
     whispering = {
         "$type": "YukkuriMovieMaker.Voice.VOICEVOXVoiceParameter, YukkuriMovieMaker",
         "Speed": 100,
@@ -229,7 +230,8 @@ async def test_a_voice_keeps_its_own_style_when_a_plan_rewords_it(call, tmp_path
     line = {"CharacterName": "ゆっくり霊夢", "Serif": "やあ", "Hatsuon": "やあ", "VoiceLength": "00:00:02"}
     path = write_items(tmp_path / "a.ymmp", [item("VoiceItem", 0, 70, **line, VoiceParameter=whispering)])
     character = {"Name": "ゆっくり霊夢", "VoiceParameter": {**whispering, "StyleID": 3}}
-    path.write_text(json.dumps({**json.loads(path.read_bytes()), "Characters": [character]}), encoding="utf-8")
+    if known_from == "project":
+        path.write_text(json.dumps({**json.loads(path.read_bytes()), "Characters": [character]}), encoding="utf-8")
     await call("control/open", path=path)
     await call("adopt_plan", idempotency_key="k")
     await call("apply_edit", idempotency_key="k", patch={"set": {"line1": {"text": "こんばんは"}}})

@@ -149,9 +149,8 @@ class Binding:
             speaks = item.data.get("Hatsuon") or seconds_in(item.data, "VoiceLength")
             source = "draft" if speaks and not item.data.get("VoiceCache") else "synthesised"
             own = item.data.get("VoiceParameter") or {}
-            tuned = any(
-                own.get(name, usual) != usual for name, usual in line.usual_parameters.items() if name != "$type"
-            )
+            # A character from the config has only a speed, so whatever else the voice holds is its own.
+            tuned = any(line.usual_parameters.get(name) != value for name, value in own.items() if name != "$type")
             key = line.sound_key if wanted.reading is None and line.speed in (None, own.get("Speed")) else ""
             sounds = [Sound(key, line.shown, sound_marks(item, source), item.length, source, line.speed, tuned)]
         content: Json = {name: item.data[name] for name in ("Text", "FilePath") if name in item.data}

@@ -246,6 +246,8 @@ class Runner:
             job = self.unfinished[job_id].changed(status=Status.INTERRUPTED, phase="waiting", error=error.to_result())
         del self._tasks[job_id]
         self._storing.discard(job_id)
+        if (held := self.unfinished[job_id]).scope != job.scope:  # It was moved while its outcome was stored.
+            job = job.changed(scope=held.scope, subject=held.subject)
         (self.queue.remove if job.finished else self.queue.release)(job)
         if job_id in self._woken and job.status is Status.INTERRUPTED:
             job = job.changed(status=Status.QUEUED, error=None)

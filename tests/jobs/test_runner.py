@@ -271,6 +271,23 @@ async def test_a_result_that_cannot_be_stored_fails_the_job_and_frees_its_lane(b
     assert (await bench.runner.store.get(job_id)).error["error_code"] == "INTERNAL_ERROR"
 
 
+async def test_a_job_that_is_moved_as_it_is_being_interrupted_goes_on_in_its_new_scope(bench, monkeypatch):
+    save = bench.runner.store.save
+
+    async def moved_meanwhile(job):
+        await save(job)
+        await bench.runner.move("old", "new", {"path": "new"})
+
+    async def needs_the_new_project(context):
+        if context.job.scope == "old":
+            raise Interruption("PROJECT_NOT_OPEN", "Open it.")
+        return context.job.subject
+
+    monkeypatch.setattr(bench.runner.store, "save", lambda job: (moved_meanwhile if job.error else save)(job))
+    job_id = await bench.submit(needs_the_new_project, lane="editor", scope="old")
+    assert (await bench.reaches(job_id, Status.COMPLETED)).result == {"path": "new"}
+
+
 async def test_jobs_behind_an_interrupted_one_are_not_under_way(bench):
     async def away(context):
         raise Interruption("YMM4_NOT_RUNNING", "Start it.")
@@ -294,3 +311,4 @@ async def test_a_listed_job_equals_the_stored_one_but_for_its_request_and_result
     count, listed = await bench.runner.store.newest(None, 10, 0)
     assert (count, listed) == (2, [replace(job, request={}, result=None) for job in reversed(made)])
     assert await bench.runner.store.newest(Status.CANCELLED, 10, 0) == (0, [])
+    assert await bench.runner.store.newest(None, 10, 2**63) == (count, [])

@@ -13,6 +13,8 @@ from sqlalchemy import Boolean, ColumnElement, Float, Select, bindparam, func, s
 from ymm4d.storage.database import Database
 from ymm4d.storage.schema import Packed, unpack
 
+_LARGEST_INTEGER = 2**63 - 1
+
 
 class Pages:
     def __init__(self, query: Select[*tuple[Any, ...]]) -> None:
@@ -26,6 +28,7 @@ class Pages:
         self, database: Database, limit: int, offset: int, **parameters: object
     ) -> tuple[int, list[dict[str, Any]]]:
         """The count of all the query's rows, and those of the page in no particular order."""
+        offset = min(offset, _LARGEST_INTEGER)
         total, rows = await database.read_row(self._statement, {"limit": limit, "offset": offset, **parameters})
         return total, [
             {name: read(value) for (name, read), value in zip(self._readers.items(), values, strict=True)}

@@ -13,7 +13,17 @@ from ymm4d.timeline.issues import error, warning
 from ymm4d.timeline.items import Item, Json, digest, make_tag
 from ymm4d.timeline.plans.materials import Materials
 from ymm4d.timeline.plans.model import VOICE, Plan, PlanItem
-from ymm4d.timeline.plans.records import Past, Placement, Record, Sound, StoredPlan, blank_of, place_of, sound_marks
+from ymm4d.timeline.plans.records import (
+    Past,
+    Placement,
+    Record,
+    Sound,
+    StoredPlan,
+    blank_of,
+    is_tuned,
+    place_of,
+    sound_marks,
+)
 from ymm4d.timeline.snapshot import Snapshot
 from ymm4d.timeline.times import seconds_in
 
@@ -149,8 +159,7 @@ class Binding:
             speaks = item.data.get("Hatsuon") or seconds_in(item.data, "VoiceLength")
             source = "draft" if speaks and not item.data.get("VoiceCache") else "synthesised"
             own = item.data.get("VoiceParameter") or {}
-            # A character from the config has only a speed, so whatever else the voice holds is its own.
-            tuned = any(line.usual_parameters.get(name) != value for name, value in own.items() if name != "$type")
+            tuned = is_tuned(own, line.usual_parameters)
             key = line.sound_key if wanted.reading is None and line.speed in (None, own.get("Speed")) else ""
             sounds = [Sound(key, line.shown, sound_marks(item, source), item.length, source, line.speed, tuned)]
         content: Json = {name: item.data[name] for name in ("Text", "FilePath") if name in item.data}

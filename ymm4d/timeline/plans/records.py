@@ -109,6 +109,13 @@ def sound_marks(voice: Item, source: str) -> Json:
     return {**marks, "VoiceParameter": parameters} if parameters else marks
 
 
+def is_tuned(own: Json, usual: Json) -> bool:
+    """Whether a voice's VoiceParameter departs from its character's."""
+    # A character from the config has only a speed, so whatever else the voice holds may be a person's.
+    compared = own.keys() if usual.keys() == {"$type", "Speed"} else own.keys() & usual.keys()
+    return any(own[name] != usual.get(name) for name in compared - {"$type"})
+
+
 def blank_of(item: Item) -> Json:
     """The item without its place, its content and its tag, which many items then share."""
     emptied: Json = {"Frame": 0, "Layer": 0, "Length": 1, "Remark": "", "Text": "", "FilePath": None}

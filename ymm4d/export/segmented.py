@@ -1,6 +1,7 @@
 """The default route: frames and sound come through the editor port, and only what changed is encoded."""
 
 import asyncio
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -81,6 +82,7 @@ class _Export:
         check_sources_readable(stage, frames)  # After the hashes, so that a file that goes later is a change.
         self._frames_done, self._sound_done = 0, 0.0
         self._provenance: Json = {}
+        self._noting = threading.Lock()  # Picture and sound have a thread each, and progress must never fall.
         self._last_report: tuple[str, int] | None = None
 
     async def render(self) -> None:
@@ -162,12 +164,14 @@ class _Export:
         check_free_space([(self._order.path.parent, sum(map(size_of, self._parts))), (cache, to_render)])
 
     def _note_frame(self) -> None:
-        self._frames_done += 1
-        self._report_rendering()
+        with self._noting:
+            self._frames_done += 1
+            self._report_rendering()
 
     def _note_sound(self, share: float) -> None:
-        self._sound_done = max(self._sound_done, share)
-        self._report_rendering()
+        with self._noting:
+            self._sound_done = max(self._sound_done, share)
+            self._report_rendering()
 
     def _report_rendering(self) -> None:
         count = len(self._frames)

@@ -31,6 +31,7 @@ FIRST_VERSION = (4, 53)
 STALL_SECONDS = 180.0
 _HELP_SECONDS = 60.0
 _BUSY_SHARE = 0.02  # Of one core. A program that shows a dialog uses less.
+_ENDING_SECONDS = 10
 _POLL_SECONDS = 0.1
 _OUTPUT_BYTES = 100_000
 _SOUND_SLACK_SECONDS = 0.1
@@ -211,4 +212,14 @@ def _end(process: psutil.Process) -> None:
     for each in family:
         with suppress(psutil.NoSuchProcess):
             each.kill()
-    psutil.wait_procs(family, timeout=0.5)
+    deadline = time.monotonic() + _ENDING_SECONDS
+    while family and time.monotonic() < deadline:
+        _, left = psutil.wait_procs(family, timeout=_POLL_SECONDS)
+        family = [each for each in left if _runs(each)]
+
+
+def _runs(process: psutil.Process) -> bool:
+    """An orphan stays listed until the system collects it, but holds no file."""
+    with suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE
+    return False

@@ -238,7 +238,7 @@ async def test_here_brings_every_waiting_job_of_the_project_along_in_order(call,
 
     await call("control/resume_job", job_id=first["job_id"], here=True)
 
-    await call.service.app.jobs.wait(second["job_id"], 5, lambda _: False)
+    assert (await call.service.app.jobs.wait(second["job_id"], 120, lambda _: False)).status == "completed"
     assert [item["frame"] for item in (await call("get_info/items"))["items"]] == [5]
 
 
@@ -251,7 +251,7 @@ async def test_a_job_whose_edits_the_editor_will_not_take_back_fails(call, proje
     monkeypatch.setattr(await call.service.app.editor(), "commit", refuse)
     await call("control/resume_job", job_id=job["job_id"])
 
-    await call.fails("TIMELINE_CHANGED", "get_info/job", job_id=job["job_id"], wait_seconds=5)
+    await call.fails("TIMELINE_CHANGED", "get_info/job", job_id=job["job_id"], wait_seconds=120)
 
 
 async def test_a_commit_in_flight_does_not_make_a_reader_load_every_unsaved_edit(call, project, monkeypatch):

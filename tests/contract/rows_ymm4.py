@@ -5,7 +5,6 @@ import json
 import threading
 
 from tests.contract.table import Row
-from tests.support.processes import wait_for
 
 ENVIRONMENT = {"YMM4_ENABLE_ADVANCED": "1"}
 
@@ -33,13 +32,14 @@ async def once_the_panel_allows_it(w):
 async def while_a_person_keeps_changing_it(w):
     """With no cache, a keyframe has the voice spoken again, and each time the person gets in meanwhile."""
     w.stand_in.switch(VoiceCache=False)
-    item_id, spoken = await w.add("voice"), w.stand_in.passes("voice")
-    w.stand_in.slow("voice", 1)
+    item_id = await w.add("voice")
+    w.stand_in.hold("voice")
 
     def interfere():
         for attempt in range(1, 6):
-            wait_for(lambda attempt=attempt: w.stand_in.passes("voice") == spoken + attempt)
+            w.stand_in.wait_until_reached("voice")
             w.stand_in.change(0, 0, Zoom=100 + attempt)
+            (w.stand_in.hold if attempt < 5 else w.stand_in.release)("voice")
 
     threading.Thread(target=interfere, daemon=True).start()
     return {"item_id": item_id, "prop": "Volume", "at": 5, "value": 10}

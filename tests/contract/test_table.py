@@ -159,6 +159,8 @@ async def run(row, world):
         await world.call("control/new", path=world.project, width=320, height=180, force=True, editor=row.editor)
     arguments = row.arguments(world) if callable(row.arguments) else row.arguments
     reply = await world.call.reply(row.action, **(await arguments if inspect.isawaitable(arguments) else arguments))
+    if world.stand_in and row.code == "JOB_INTERRUPTED":
+        world.stand_in.kill()  # Its sockets close before it is seen to have ended.
     if row.finish and reply["success"]:
         reply = await world.call.reply("get_info/job", job_id=reply["job_id"], wait_seconds=120)
     if row.code:

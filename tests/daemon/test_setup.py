@@ -50,6 +50,8 @@ def pc(tmp_path, monkeypatch, daemon):
     desktop.write_text(json.dumps(OTHER_SETTINGS, ensure_ascii=False), encoding="utf-8-sig", newline="\r\n")
     ymm4 = make_ymm4(profile / "Desktop/YukkuriMovieMaker_v4/YukkuriMovieMaker_v4")
     monkeypatch.setattr(plugin, "BUNDLED", make_package(tmp_path / "a.ymme", {"ymm4d/ymm4d.dll": "one"}))
+    running = ymm4_folder.running_folders  # Another test may be running a YMM4 of its own.
+    monkeypatch.setattr(ymm4_folder, "running_folders", lambda: (at for at in running() if at.is_relative_to(tmp_path)))
     return SimpleNamespace(profile=profile, desktop=desktop, ymm4=ymm4, config=claude.ClaudeConfig("Claude", desktop))
 
 

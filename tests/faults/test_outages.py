@@ -186,7 +186,7 @@ def test_a_job_that_keeps_crashing_ymm4_fails_and_can_be_resumed(rig, tmp_path, 
             break
 
     assert state["error_code"] == "JOB_KEEPS_CRASHING"
-    host.release(point)
+    rig.crash_and_reopen(rig.project)  # The last try may have ended this one too.
     rig.call("control/resume_job", job_id=job)
     rig.result(job)
     assert len(host.items()) == 1 + (point != "frame")

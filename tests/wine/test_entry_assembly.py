@@ -15,6 +15,7 @@ def test_the_plugin_starts_with_ymm4_edits_renders_and_obeys_its_panel(windows_h
     with WpfStandIn(windows_home.root) as host, windows_daemon(windows_home) as daemon:
         host.use_managed_http()
         host.start(write_project(tmp_path / "動画.ymmp"))
+        wait_for(windows_home.plugin_connection.exists)
         daemon.start(YMM4D_EDITOR="ymm4")
         host.screenshot(tmp_path / "panel.png")
 
@@ -31,8 +32,7 @@ def test_the_plugin_starts_with_ymm4_edits_renders_and_obeys_its_panel(windows_h
         assert host.items() == []
 
         host.show_dialog("更新の確認")
-        refused = wait_for(lambda: daemon.reply_now("get_info/items").get("error"), 30)
-        assert "更新の確認" in refused
+        wait_for(lambda: "更新の確認" in daemon.reply_now("get_info/items").get("error", ""))
         host.close_dialog()
 
         assert any(text.startswith("動作中") for text in host.panel_texts())
@@ -40,7 +40,7 @@ def test_the_plugin_starts_with_ymm4_edits_renders_and_obeys_its_panel(windows_h
         assert "停止中" in host.panel_texts()
         assert daemon.reply_now("get_info/items")["error_code"] == "YMM4_NOT_RUNNING"
         host.press("開始")
-        wait_for(lambda: daemon.reply_now("get_info/items")["success"], 30)
+        wait_for(lambda: daemon.reply_now("get_info/items")["success"])
 
         daemon.kill()
         host.stop()

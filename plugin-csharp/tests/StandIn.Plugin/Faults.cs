@@ -27,11 +27,15 @@ static class Faults
         public TimeSpan Delay { get; set; }
         public TaskCompletionSource Reached { get; private set; } = new();
 
-        /// <summary>Lets some passes by, then holds, fails or crashes at every one until released.</summary>
+        /// <summary>
+        /// Lets some passes by, then holds, fails or crashes at every one until released. What was held goes on.
+        /// </summary>
         public void Arm(string newAction, int after)
         {
+            var held = released;
             (Reached, released) = (new(), new(TaskCreationOptions.RunContinuationsAsynchronously));
             (armedPass, action) = (passes + after + 1, newAction);
+            held.TrySetResult();
         }
 
         public void Release()

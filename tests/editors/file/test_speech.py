@@ -9,6 +9,7 @@ import psutil
 import pytest
 
 from tests.support.editors import MARISA, REIMU, SMALL, add_voice, commit, make_voice
+from tests.support.processes import wait_for
 from ymm4d.editors.file.reading import estimate_seconds, rough_reading, speakable
 from ymm4d.editors.file.speech import Speech
 from ymm4d.storage.cache import Cache
@@ -24,7 +25,14 @@ def speech_on(home, monkeypatch):
 
 
 def workers(parent=None):
-    return [each for each in psutil.Process(parent).children() if "speech_worker" in " ".join(each.cmdline())]
+    return [each for each in psutil.Process(parent).children() if is_worker(each)]
+
+
+def is_worker(process):
+    try:
+        return "speech_worker" in " ".join(process.cmdline())
+    except psutil.NoSuchProcess:  # A zombie too.
+        return False
 
 
 async def heard(editor, item):
@@ -86,10 +94,7 @@ def test_the_worker_ends_with_a_killed_daemon(speech_on, tmp_path):
         assert daemon.stdout.readline().strip() == b"ready"
         [worker] = workers(daemon.pid)
         daemon.kill()
-    for _ in range(600):
-        if not psutil.wait_procs([worker], timeout=0.1)[1] or worker.status() == psutil.STATUS_ZOMBIE:
-            return
-    pytest.fail("the worker is still running")
+    wait_for(lambda: not is_worker(worker))
 
 
 async def test_without_open_jtalk_lengths_are_estimated_and_say_so(editor):

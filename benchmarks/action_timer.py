@@ -5,7 +5,6 @@ import json
 import os
 import shutil
 import tempfile
-import threading
 import time
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
@@ -16,6 +15,7 @@ from typing import Any
 import psutil
 
 from benchmarks.action_calls import CONFIG, LEAVING, OWN_LAYERS, Stage, arguments_of, rows_for
+from benchmarks.other_client import OtherClient, other_client
 from benchmarks.workloads import write_old_jobs
 from tests.contract import rows_ymm4
 from tests.support.calls import Caller, as_tool_call
@@ -24,7 +24,6 @@ from tests.support.standin import StandIn
 from ymm4d.home import Home
 from ymm4d.timeline.items import Json
 
-_ASK_EVERY_SECONDS = 0.02
 # With YMM4, the status comes from its window, and so waits while that opens or saves.
 QUESTIONS = {"file": "get_info/status", "ymm4": "get_info/jobs"}
 
@@ -70,27 +69,19 @@ class _WithOwnKeys(Caller):
 class Timer:
     daemon: Daemon
     editor: str
+    asker: OtherClient
 
     @contextmanager
     def timing(self, timings: Timings, name: str) -> Iterator[None]:
-        done, waits, process = threading.Event(), [0.0], psutil.Process(self.daemon.process.pid)
-
-        def ask() -> None:
-            while not done.wait(_ASK_EVERY_SECONDS):
-                asked = time.perf_counter()
-                self.daemon.reply_now(QUESTIONS[self.editor])
-                waits.append(time.perf_counter() - asked)
-
-        asker = threading.Thread(target=ask)
-        asker.start()
+        process = psutil.Process(self.daemon.process.pid)
+        self.asker.begin()
         cpu, start = sum(process.cpu_times()[:2]), time.perf_counter()
         try:
             yield
             wall, cpu = time.perf_counter() - start, sum(process.cpu_times()[:2]) - cpu
         finally:
-            done.set()
-            asker.join()
-        timings[name] = Timing(1000 * wall, 1000 * cpu, 1000 * max(waits))
+            slowest_answer = self.asker.end()
+        timings[name] = Timing(1000 * wall, 1000 * cpu, 1000 * slowest_answer)
 
     async def run(self, source: Path, caller: Caller, actions: Collection[str]) -> Timings:
         """Each action once, to its end, in a copy of that project. Only the call itself goes through `caller`."""
@@ -122,4 +113,5 @@ def new_timer(editor: str, old_jobs: int = 0) -> Iterator[Timer]:
             write_old_jobs(home, old_jobs)
         if editor == "ymm4":
             stack.enter_context(StandIn(home.root)).start(allow_advanced=True)
-        yield Timer(stack.enter_context(Daemon(home)).start(), editor)
+        asker = stack.enter_context(other_client(home, QUESTIONS[editor]))
+        yield Timer(stack.enter_context(Daemon(home)).start(), editor, asker)

@@ -51,14 +51,20 @@ def overhead_row(title: str, through: Timings, http: Timings) -> Row:
     return Row(f"{title}, median of {len(through)} actions", f"{extra:+.0f} ms", reference, "", "", True)
 
 
+def answer_row(title: str, timings: Timings, question: str) -> Row:
+    during = max(timings, key=lambda name: timings[name].slowest_answer)
+    worst, target = timings[during].slowest_answer, ANSWER_TARGET_MILLISECONDS
+    return Row(
+        f"{title}: slowest {question} (in {during})", f"{worst:.0f} ms", "", "", f"< {target} ms", worst < target
+    )
+
+
 def size_rows(title: str, large: Timings, small: Timings, question: str) -> list[Row]:
     slowest = sorted(large, key=lambda name: small[name].wall - large[name].wall)[:SLOWEST_SHOWN]
-    during = max(large, key=lambda name: large[name].slowest_answer)
-    worst, target = large[during].slowest_answer, ANSWER_TARGET_MILLISECONDS
     return [
         compared(f"{title}: median of {len(large)}", median(large, large), median(small, large), "small"),
         *(compared(f"{title}: {name}", large[name].wall, small[name].wall, "small") for name in slowest),
-        Row(f"{title}: slowest {question} (in {during})", f"{worst:.0f} ms", "", "", f"< {target} ms", worst < target),
+        answer_row(title, large, question),
     ]
 
 
@@ -104,6 +110,7 @@ class Run:
                     for name, caller in (("MCP", mcp), ("CLI", Cli())) if size == "small" or self._options.full else ():
                         through = await self._timed(f"{title}: {name}", timer, size, caller, self._some)
                         rows.append(overhead_row(f"{title}: {name}", through, found[size]))
+                        rows.append(answer_row(f"{title}: {name}", through, question))
             if editor != "file" or "jobs" not in self._options.sizes:
                 return rows
             fresh = found["small"] | await history(timer)

@@ -11,6 +11,7 @@ import orjson
 
 Json = dict[str, Any]
 
+_HASHED_AT_ONCE = 2047
 # YMM4 makes these again from the reading, so they are no part of what an item "is".
 REGENERATED_FIELDS = frozenset({"VoiceCache", "VoiceLength", "Pronounce", "LipSyncFrames"})
 # All that a synthesis decides, Length apart. Older projects lack some.
@@ -132,7 +133,12 @@ def make_tag(*seed: object) -> str:
 
 def digest(value: object) -> str:
     """SHA-256 of a JSON value, whatever the order of its keys."""
-    return hashlib.sha256(orjson.dumps(value, option=orjson.OPT_SORT_KEYS)).hexdigest()
+    text, hashed = orjson.dumps(value, option=orjson.OPT_SORT_KEYS), hashlib.sha256()
+    # hashlib lets go of the GIL for a longer piece. Item after item, each such blink restarts the wait after which
+    # the event loop may demand the GIL, and replies stall for a tenth of a second.
+    for start in range(0, len(text), _HASHED_AT_ONCE):
+        hashed.update(text[start : start + _HASHED_AT_ONCE])
+    return hashed.hexdigest()
 
 
 def _remark_with_tag(remark: str, tag: str) -> str:

@@ -121,9 +121,10 @@ async def rollback(session: Session, snapshot: Snapshot, request: RollbackInput)
 
     def propose() -> Proposal:
         full = request.mode == "full"
-        found = rolled_back(
-            snapshot, [Item(*each) for each in stored["items"]], stored["epoch"] != snapshot.epoch, full
-        )
+        earlier = [Item(*each) for each in stored.pop("items")]
+        found = rolled_back(snapshot, earlier, stored["epoch"] != snapshot.epoch, full)
+        while earlier:  # Freed all at once, thousands of items would hold up replies.
+            earlier.pop()
         removed = [change.item.id for change in found.changes if change.after is None]
         result = {
             "checkpoint_id": request.checkpoint_id,

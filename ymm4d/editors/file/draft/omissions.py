@@ -1,24 +1,27 @@
 """What the draft leaves out of an item, so that nobody takes a draft for YMM4's own output."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from ymm4d.editors.file.draft.picture import DRAWN
 from ymm4d.editors.file.draft.sound import MAX_RATE, SOUNDING
-from ymm4d.editors.file.draft.sources import VoiceSounds, media_of
+from ymm4d.editors.file.draft.sources import VoiceSounds
 from ymm4d.editors.file.draft.text import has_glyph
 from ymm4d.editors.file.draft.values import Values
+from ymm4d.media.probe import MediaInfo
 from ymm4d.timeline.appearance import without_tags
 
 _WHOLE_TYPES = {"ShapeItem": "shapes", "TachieItem": "立ち絵", "TachieFaceItem": "立ち絵"}
 
 
-def omissions(values: Values, look: Values | None, voices: VoiceSounds) -> Iterator[str]:
+def omissions(
+    values: Values, look: Values | None, voices: VoiceSounds, media_at: Callable[[str | None], MediaInfo | None]
+) -> Iterator[str]:
     item = values.item
     if item.type not in (*DRAWN, *SOUNDING):
         yield _WHOLE_TYPES.get(item.type, item.type or "items of no type")
         return
     if item.type in ("VideoItem", "AudioItem", "ImageItem"):
-        media = media_of(item)
+        media = media_at(item.source_path)
         if not (media and (media.audio if item.type == "AudioItem" else media.video)):
             yield "missing or unreadable media"
             return

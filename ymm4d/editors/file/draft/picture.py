@@ -9,7 +9,7 @@ import av
 
 from ymm4d.editors.file.draft.canvas import OPAQUE, Canvas
 from ymm4d.editors.file.draft.placement import Picture, Placed, Placement, Placer
-from ymm4d.editors.file.draft.sources import load_picture, media_of
+from ymm4d.editors.file.draft.sources import load_picture, media_at
 from ymm4d.editors.file.draft.text import Lettering, draw_text
 from ymm4d.editors.file.draft.values import Values, rgba
 from ymm4d.media.decode import VideoReader
@@ -72,7 +72,7 @@ class _Actor:
 
     def _media(self, at: int) -> Picture | av.VideoFrame | None:
         if not self._loaded:
-            media, path = media_of(self.item), self.item.source_path or ""
+            media, path = media_at(self.item.source_path), self.item.source_path or ""
             if media and media.video and self.item.type == "VideoItem":
                 self._reader = VideoReader(path)
             elif media and media.video:

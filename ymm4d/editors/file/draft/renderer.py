@@ -1,5 +1,6 @@
 """The port's Renderer, without YMM4."""
 
+import functools
 from collections.abc import Generator, Sequence
 from typing import Literal
 
@@ -9,7 +10,7 @@ import PIL
 from ymm4d.editors.file.draft.omissions import omissions
 from ymm4d.editors.file.draft.picture import DRAWN, Painter, look_of
 from ymm4d.editors.file.draft.sound import mix
-from ymm4d.editors.file.draft.sources import VoiceSounds
+from ymm4d.editors.file.draft.sources import VoiceSounds, media_at
 from ymm4d.editors.file.draft.values import Values, rgba
 from ymm4d.editors.file.speech import Speech
 from ymm4d.editors.file.voice_store import VoiceStore
@@ -52,9 +53,10 @@ class DraftRenderer:
 
     def not_rendered(self, start_frame: int, end_frame: int) -> list[Json]:
         rows: dict[str, list[str]] = {}
+        media_once = functools.cache(media_at)  # Many items share a file, and a run of `stat` calls holds up replies.
         for item in self._items:
             if item.frame < end_frame and item.end > start_frame:
-                for what in omissions(Values(item, self._video.fps), self._look(item), self._voices):
+                for what in omissions(Values(item, self._video.fps), self._look(item), self._voices, media_once):
                     rows.setdefault(what, []).append(item.id)
         return [{"what": what, "item_ids": item_ids} for what, item_ids in rows.items()]
 

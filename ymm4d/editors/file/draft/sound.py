@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from ymm4d.editors.file.draft.sources import VoiceSounds, media_of
+from ymm4d.editors.file.draft.sources import VoiceSounds, media_at
 from ymm4d.editors.file.draft.values import Values
 from ymm4d.media.decode import AudioReader, Samples
 from ymm4d.timeline.items import Item
@@ -122,5 +122,5 @@ def mix(
 def _sound_file(item: Item, voices: VoiceSounds) -> str | Path | None:
     if item.type == "VoiceItem":
         return voices.file(item)
-    media = media_of(item)
+    media = media_at(item.source_path)
     return item.source_path if media and media.audio and not item.data.get("AudioTrackIndex") else None

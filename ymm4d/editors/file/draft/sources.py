@@ -22,12 +22,12 @@ _MAX_VOICE_BYTES = 256 << 20
 _SOUND_SUFFIXES = (".wav", ".mp3", ".ogg", ".m4a", ".flac")
 
 
-def media_of(item: Item) -> MediaInfo | None:
-    """None if its file is missing or unreadable, as a Windows path is on another system."""
-    if not (item.source_path and Path(item.source_path).is_absolute()):
+def media_at(path: str | None) -> MediaInfo | None:
+    """None if the file is missing or unreadable, as a Windows path is on another system."""
+    if not (path and Path(path).is_absolute()):
         return None
     try:
-        return probe(item.source_path)
+        return probe(path)
     except Ymm4dError:
         return None
 

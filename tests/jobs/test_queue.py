@@ -37,5 +37,10 @@ def test_a_job_without_a_lane_waits_only_when_every_slot_is_taken():
 
 
 def test_a_full_backlog_between_two_jobs_is_not_searched_once_for_each():
+    kinds, looked_at = behind(*(job() for _ in range(1000)))
+    assert not any(kinds) and looked_at <= 2000
+
+
+def test_nor_is_a_full_backlog_behind_a_running_job():
     kinds, looked_at = behind(*(job() for _ in range(1000)), job("busy", status=Status.RUNNING))
     assert kinds.count("busy") == 1000 and looked_at <= 2000

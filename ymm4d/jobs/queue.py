@@ -52,9 +52,10 @@ class Queue:
         """What keeps a queued job from starting: an interrupted job of its project, or else a running one."""
         if not self._is_waiting(job):
             return None
+        if holder := self.holder(job):
+            return holder
         lane = self._lanes[job.lane]
-        running = self._jobs[min(lane.started, key=lane.places.__getitem__)] if self._is_full(job.lane) else None
-        return self.holder(job) or running
+        return self._jobs[min(lane.started, key=lane.places.__getitem__)] if self._is_full(job.lane) else None
 
     def holder(self, job: Job) -> Job | None:
         """The first interrupted job of its project that this one may not overtake."""

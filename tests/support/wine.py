@@ -22,6 +22,8 @@ _ROOT = Path(os.environ.get("ON_WINDOWS_DIR") or USER_CACHE / "ymm4d-on-windows"
 _HTTP_LISTENER, _MACHINE_X64 = "System.Net.HttpListener", 0x8664
 # Under Wine, Python cannot start with a file as its output.
 _THROUGH_PIPES = '[[ -p /dev/stdout ]] || exec > >(cat); [[ -p /dev/stderr ]] || exec 2> >(cat >&2); exec "$@"'
+# Debian's Wine 8 reserves no addresses, so a randomly placed heap can take one that Windows programs need to start.
+_FIXED_ADDRESSES = ("setarch", "--addr-no-randomize")
 
 
 @functools.cache
@@ -43,7 +45,7 @@ def python_path():
 
 def python_command(*arguments):
     """Windows Python, on which `-m ymm4d` runs this checkout."""
-    python = ["env", f"PYTHONPATH={python_path()}", on_windows(), "python", *map(str, arguments)]
+    python = ["env", f"PYTHONPATH={python_path()}", *_FIXED_ADDRESSES, on_windows(), "python", *map(str, arguments)]
     return ["bash", "-c", _THROUGH_PIPES, "bash", *python]
 
 
@@ -116,7 +118,7 @@ class WpfStandIn(StandIn):
         (self.folder / f"user/substitutes/{_HTTP_LISTENER}.dll").write_bytes(image)
 
     def _command(self):
-        return [on_windows(), "dotnet", windows_path(self.folder / "YukkuriMovieMaker.dll")]
+        return [*_FIXED_ADDRESSES, on_windows(), "dotnet", windows_path(self.folder / "YukkuriMovieMaker.dll")]
 
     def _path(self, path):
         return windows_path(path)

@@ -33,7 +33,7 @@ def test_set_up_check_and_uninstall(windows_home, tmp_path, monkeypatch):
 
     def ymm4d(*arguments):
         done = run_python("-c", AS_THE_USER, windows_path(profile), *arguments)
-        assert done.returncode == 0, (done.stdout + done.stderr).decode("cp932")
+        assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout.decode("cp932")
 
     report = ymm4d("setup", "--plugin", windows_path(tmp_path / "ymm4d.ymme"))

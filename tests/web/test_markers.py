@@ -157,6 +157,18 @@ async def test_an_edit_lands_in_the_project_that_it_began_in(ui, served, tmp_pat
     assert await times() == [[12], [2]]
 
 
+async def test_an_offer_to_undo_in_another_project_takes_back_its_own_step_only(ui, served, tmp_path):
+    page, first, toast = ui.page, tmp_path / "動画.ymmp", ui.page.locator("#toast")
+    await ui.press("m", "a", "Enter", "m", "b")
+    await served("control/open", path=write_items(tmp_path / "別.ymmp", [text_item(0, 300)]))
+    await expect(page.locator("h1")).to_have_text("別")
+    await ui.press("Enter")
+    await toast.get_by_role("button", name="Undo").click()
+    await ui.saved()
+    assert [each["notes"] for each in (await markers(served, project=first)).values()] == ["a"]
+    assert await toast.inner_text() == "Undid the change to “b”."
+
+
 async def test_several_steps_are_undone_and_a_plans_chapter_follows_its_scene_again(ui, served):
     scenes = [
         {"id": name, "chapter": name, "items": [{"id": name, "type": "text", "text": name, "length": 300, "layer": 5}]}

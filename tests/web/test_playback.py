@@ -83,3 +83,19 @@ async def test_the_script_follows_and_one_key_leaves_a_note_on_its_line(ui, serv
     await ui.saved()
     orphan = next(iter((await markers(served)).values()))
     assert (orphan["title"], orphan["notes"], orphan.get("followsItem")) == ("こんにちは", "why", None)
+
+
+async def test_a_note_keeps_the_keys_through_clicks_and_an_empty_one_moves_to_the_line_clicked(ui, served):
+    page = ui.page
+    ids = {each["text"]: each["item_id"] for each in (await served("get_info/items"))["items"]}
+    await page.get_by_role("button", name="こんにちは").click()
+    await ui.press("m")
+    await page.get_by_role("button", name="いくぜ").click()  # The wrong line, noticed before typing.
+    await page.keyboard.type("too ")
+    await page.get_by_role("button", name="こんにちは").click()  # To compare.
+    await page.locator("#picture").click()
+    await page.keyboard.type("calm")
+    await ui.press("Enter", "Backspace")  # One Enter too many is common with an IME.
+    await ui.saved()
+    notes = [(each["notes"], each["followsItem"]["item_id"]) for each in (await markers(served)).values()]
+    assert notes == [("too calm", ids["いくぜ"])]

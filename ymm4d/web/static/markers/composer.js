@@ -13,9 +13,15 @@ const form = byId("composer");
 const subject = h("label", { for: "note-text" });
 const text = h("textarea", { id: "note-text", rows: 2, maxlength: 20000 });
 const buttons = h("div.row");
-let note = null; // Its book, time and line, fixed when the box opens.
+let note = null; // Its book, time and line, fixed once something is typed.
 
 export const hasNoteDraft = () => note !== null && text.value.trim() !== "";
+
+/** False if no note is open. */
+export function focusNote() {
+  if (note) text.focus({ preventScroll: true });
+  return note !== null;
+}
 
 export function beginNote(line = currentLine()) {
   const { book } = state;
@@ -23,10 +29,21 @@ export function beginNote(line = currentLine()) {
   const wasPlaying = state.playing;
   pause();
   save();
-  const frame = line ? Math.min(Math.max(state.playhead, line.frame), line.end - 1) : state.playhead;
-  note = { book, line, wasPlaying, time: tidySeconds(frame / fps()) };
+  note = { book, wasPlaying, ...placeOn(line) };
   show();
   text.focus();
+}
+
+function placeOn(line) {
+  const frame = line ? Math.min(Math.max(state.playhead, line.frame), line.end - 1) : state.playhead;
+  return { line, time: tidySeconds(frame / fps()) };
+}
+
+/** Someone who goes to another line before typing means that one. */
+function followSeeking() {
+  if (note?.book !== state.book || text.value) return;
+  Object.assign(note, placeOn(currentLine()));
+  show();
 }
 
 function save() {
@@ -82,4 +99,5 @@ text.addEventListener("keydown", (event) => {
 
 fill(form, subject, text, buttons);
 watch(["book", "language"], show);
+watch(["sought"], followSeeking);
 watch(["language"], showButtons);

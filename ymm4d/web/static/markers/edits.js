@@ -97,7 +97,9 @@ function noteSaved(book, changes, { added = [], modified = [] } = {}) {
     if (now) change.after = change.before ? { ...change.after, followsItem: now.followsItem } : now;
   }
   book.noteSaved(changes);
-  if (book !== state.book) toast(t("marker.savedIn", { name: book.name }), { label: t("undo"), run: () => undo(book) });
+  // Not after an undo, where the offer would take back an older step that is out of sight.
+  if (book === state.book || !book.undoSteps.includes(changes)) return;
+  toast(t("marker.savedIn", { name: book.name }), { label: t("undo"), run: () => undo(book, changes) });
 }
 
 /** What a person has typed is never dropped: it stays on the screen until they say what to do with it. */

@@ -1,7 +1,7 @@
 // The keyboard, and the sheet that lists it.
 
 import { byId, fill, h, iconButton } from "../dom.js";
-import { beginNote } from "../markers/composer.js";
+import { beginNote, focusNote } from "../markers/composer.js";
 import { deleteMarker, select, updateMarker } from "../markers/edits.js";
 import { undoByKey } from "../markers/history.js";
 import { openManager } from "../markers/manager.js";
@@ -87,7 +87,6 @@ function retime(marker, change, seconds) {
 }
 
 const nudge = (change, frames) => withSelected((marker) => retime(marker, change, frames / fps()));
-const deleteSelected = () => withSelected((marker) => deleteMarker(state.book, marker));
 
 const ANYWHERE = {
   m: (event) => event.repeat || (event.shiftKey ? openManager() : beginNote()),
@@ -116,8 +115,8 @@ const ON_THE_RAIL = {
   i: () => withSelected((marker) => retime(marker, trimmed, state.playhead / fps() - marker.time)),
   o: () => withSelected((marker) => retime(marker, resized, state.playhead / fps() - marker.endTime)),
   enter: () => withSelected(() => openManager("title")),
-  delete: deleteSelected,
-  backspace: deleteSelected,
+  // Not Backspace, which someone who is still typing after their note has closed would press.
+  delete: () => withSelected((marker) => deleteMarker(state.book, marker)),
 };
 
 /** With an IME switched on, a letter comes as "Process", and only its place on the keyboard tells which it is. */
@@ -134,9 +133,9 @@ addEventListener("keydown", (event) => {
   run(event);
 });
 
-// A button that is clicked does not keep the keys. One that is reached with Tab does.
+// A button that is clicked leaves the keys to an open note, or else to the rail. One reached with Tab keeps them.
 addEventListener("mousedown", (event) => {
-  if (!event.target.closest("button") || event.target.closest("dialog, form")) return;
+  if (!event.target.closest("button, .screen") || event.target.closest("dialog, form")) return;
   event.preventDefault();
-  rail.focus({ preventScroll: true });
+  if (!focusNote()) rail.focus({ preventScroll: true });
 });

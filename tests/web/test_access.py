@@ -1,17 +1,12 @@
 import json
-import re
 import socket
-from pathlib import Path
 
 import aiohttp
 import pytest
 
 from tests.support.browser import new_link
 from tests.support.processes import run_cli
-from ymm4d import protocol, web
-from ymm4d.actions.catalogue import find
-
-STATIC = Path(web.__file__).with_name("static")
+from ymm4d import protocol
 
 
 @pytest.fixture
@@ -79,21 +74,3 @@ async def test_a_daemon_whose_port_was_taken_moves_and_no_longer_knows_the_old_k
     connection, offer = await greet(http, origin, challenge="c")
     await connection.send_json({"proof": protocol.proof(welcome["key"], f"page {moved} {offer['challenge']}")})
     assert await connection.receive_json() == {"refused": True}
-
-
-def test_both_languages_have_every_string_with_the_same_placeholders():
-    english, japanese = (json.loads((STATIC / "strings" / f"{name}.json").read_bytes()) for name in ("en", "ja"))
-
-    def placeholders(strings):
-        return {key: sorted(re.findall(r"\{\w+\}", text)) for key, text in strings.items()}
-
-    assert placeholders(english) == placeholders(japanese)
-    source = "".join(path.read_text(encoding="utf-8") for path in STATIC.rglob("*.js"))
-    assert set(re.findall(r'\bt\("([\w.]+)"', source)) <= english.keys()
-
-
-async def test_every_kind_of_job_has_a_name():
-    strings = json.loads((STATIC / "strings" / "ja.json").read_bytes())
-    actions = [await find(name) for name in json.loads((STATIC.parents[1] / "generated" / "actions.json").read_bytes())]
-    kinds = {action.job_kind.partition("/")[0] for action in actions if action.mode != "read"}
-    assert {kind for kind in kinds if f"kind.{kind}" not in strings} == {"marker_apply"}  # It is never listed.

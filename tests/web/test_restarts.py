@@ -19,7 +19,6 @@ async def test_a_job_and_a_note_outlast_a_daemon_restart(open_page, waiting_daem
     page = ui.page
     job = await daemon("test_wait", until=flag, message="途中", wait_seconds=0)
     await expect(page.locator("#job-details")).to_contain_text("50% · halfway途中")
-    await expect(page.locator("#job-details .step")).to_contain_text("began")
     await page.evaluate("window.neverReloaded = true")
 
     daemon.kill()

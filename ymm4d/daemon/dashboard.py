@@ -15,6 +15,7 @@ from ymm4d.errors import Ymm4dError
 from ymm4d.web import access
 from ymm4d.web.access import LINK_SECONDS, Access, matches
 from ymm4d.web.job_files import MEDIA_TYPES, files_of
+from ymm4d.web.wording import page_strings
 
 _STATIC = Path(access.__file__).with_name("static")
 # Not `mimetypes`: on Windows it reads the registry, where .js is often text/plain.
@@ -22,7 +23,6 @@ _STATIC_TYPES = {
     ".html": "text/html; charset=utf-8",
     ".css": "text/css; charset=utf-8",
     ".js": "text/javascript; charset=utf-8",
-    ".json": "application/json",
     ".svg": "image/svg+xml",
 }
 _HEADERS = {
@@ -51,6 +51,7 @@ class Dashboard:
             web.post(protocol.LINK_PATH, self._link),
             web.get("/ui/socket", self._socket),
             web.get(r"/ui/files/{job_id}/{number:\d+}", self._job_file),
+            web.get("/ui/strings/{language:en|ja}.json", self._strings),
             web.get("/ui/{name:.*}", self._static_file),
         ]
 
@@ -78,6 +79,11 @@ class Dashboard:
         if path is None or path.suffix not in _STATIC_TYPES:
             raise web.HTTPNotFound
         return web.FileResponse(path, headers={**_HEADERS, "Content-Type": _STATIC_TYPES[path.suffix]})
+
+    @without_token
+    async def _strings(self, request: web.Request) -> web.Response:
+        strings = await asyncio.to_thread(page_strings, request.match_info["language"])
+        return web.json_response(strings, headers=_HEADERS)
 
     @without_token
     async def _job_file(self, request: web.Request) -> web.StreamResponse:

@@ -9,9 +9,9 @@ from ymm4d.editing.commands import OBSERVED_STEP
 from ymm4d.errors import Ymm4dError
 from ymm4d.files import file_stamp
 from ymm4d.jobs.job import Job
+from ymm4d.messages import templates
 from ymm4d.projects.app import App
 from ymm4d.projects.describing import describe_job
-from ymm4d.projects.session import TURN_STEP
 from ymm4d.qa.file_placement import placement_of
 from ymm4d.qa.marking import lone_file, present_pin
 from ymm4d.timeline.changes import Change
@@ -22,8 +22,7 @@ from ymm4d.web.job_files import MEDIA_TYPES, files_of
 
 _MOST_ROWS = 300
 _BATCH = 200
-_SUBJECT_ARGUMENTS = ("path", "output_path", "video_path", "script_path", "text", "idempotency_key", "prop")
-_BOOKKEEPING_STEPS = ("subject", "parts", "usage", "uploads", TURN_STEP, OBSERVED_STEP)
+_SUBJECT_ARGUMENTS = ("path", "output_path", "video_path", "script_path", "text", "prop")
 _JOURNALS_READ = ("export", "undo", "redo")
 
 
@@ -62,7 +61,7 @@ async def newest_jobs(app: App, count: int) -> Json:
 async def job_details(app: App, access: Access, job_id: str) -> Json:
     """What a job has done and made. `app` is aimed at the project that the page shows."""
     job = await app.jobs.get(job_id)
-    steps = [each for each in await app.jobs.store.step_times(job.id) if each[0] not in _BOOKKEEPING_STEPS]
+    steps = [each for each in await app.jobs.store.step_times(job.id) if _is_for_a_person(each[0])]
     journal = await app.jobs.store.step_results(job.id) if job.kind in _JOURNALS_READ else {}
     changes = [change for edit in await app.ledger.of_job(job.id) if edit.landed for change in edit.changes]
     observed = journal.get(OBSERVED_STEP, {"count": 0, "pairs": ()})
@@ -113,6 +112,11 @@ async def _relation_to_shown(app: App, job: Job, has_findings: bool) -> Json:
     except Ymm4dError:
         return {"isHere": False, "canMark": False}
     return {"isHere": is_here, "canMark": is_here and has_findings}
+
+
+def _is_for_a_person(step: str) -> bool:
+    """Steps without a name are bookkeeping."""
+    return step.partition(" ")[0] in templates.names("en", "step")
 
 
 def _is_replaced(job: Job, journal: Json, path: Path) -> bool:

@@ -27,9 +27,11 @@ export function t(key, values = {}) {
   return (strings[key] ?? key).replace(/\{(\w+)\}/g, (_, name) => values[name]);
 }
 
+export const listed = (texts) => texts.join(t("comma"));
+
 /** The name of a setting or an effect, from the outermost to the innermost. What a plugin adds keeps its own. */
 export const fieldName = (path) =>
-  path.map((name) => translated(`field.${name}`) ?? translated(`effect.${name}`) ?? name).join(" › ");
+  path.map((name) => translated(`property.${name}`) ?? translated(`effect.${name}`) ?? name).join(" › ");
 
 export function clock(seconds, decimals = 0) {
   const units = Math.round(seconds * 10 ** decimals);

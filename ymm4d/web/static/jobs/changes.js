@@ -1,24 +1,26 @@
 // One changed item, with each of its settings before and after.
 
 import { drawn, h } from "../dom.js";
-import { fieldName, frameClock, t, translated } from "../text.js";
+import { fieldName, frameClock, listed, t, translated } from "../text.js";
 import { itemKind } from "../timeline/drawing.js";
 
 const MOST_LISTED_POINTS = 5;
 const [CURVE_WIDTH, CURVE_HEIGHT] = [240, 36];
 
+const choiceName = (setting, value) => translated(`choice.${setting}.${value}`) ?? value;
 const number = (value) => String(Number(value.toFixed(3)));
 
 function valueText(value, { path, kinds }) {
   if (value === null || value === "") return t("value.none");
   if (typeof value === "boolean") return t(value ? "value.on" : "value.off");
-  if (["Frame", "Length"].includes(path.join())) return `${frameClock(value)} (${t("frame", { frame: value })})`;
+  if (path.join() === "Frame") return `${frameClock(value)} (${t("frame", { frame: value })})`;
+  if (path.join() === "Length") return `${frameClock(value)} (${t("frames", { count: value })})`;
   if (typeof value === "number") return number(value);
-  if (typeof value === "string") return kinds ? fieldName([value]) : value;
+  if (typeof value === "string") return kinds ? fieldName([value]) : choiceName(path.at(-1), value);
   const values = value.points.map(([, each]) => each);
   const range = { low: number(Math.min(...values)), high: number(Math.max(...values)), count: values.length };
   const point = ([frame, each]) => t("value.at", { value: number(each), time: frameClock(frame) });
-  const course = values.length > MOST_LISTED_POINTS ? t("value.between", range) : value.points.map(point).join(", ");
+  const course = values.length > MOST_LISTED_POINTS ? t("value.between", range) : listed(value.points.map(point));
   return `${course} (${translated(`movement.${value.movement}`) ?? value.movement})`;
 }
 
@@ -50,7 +52,7 @@ export function changeParts(row) {
       "div",
       {},
       h("strong", {}, row.label || itemKind(row)),
-      row.fields?.map(setting) ?? h("p.muted", {}, `${itemKind(row)} · ${t("field.Layer")} ${row.layer}`),
+      row.fields?.map(setting) ?? h("p.muted", {}, `${itemKind(row)} · ${t("property.Layer")} ${row.layer}`),
     ),
   ];
 }

@@ -4,7 +4,7 @@ import { actionButton, h, icon } from "../dom.js";
 import { noteAdded } from "../markers/edits.js";
 import { attempt, toast } from "../notices.js";
 import { seek, state } from "../state.js";
-import { clock, frameClock, t, timeOfDay, translated } from "../text.js";
+import { clock, frameClock, listed, t, timeOfDay, translated } from "../text.js";
 import { reveal } from "../timeline/view.js";
 import { changeParts } from "./changes.js";
 
@@ -33,7 +33,7 @@ export function resultSections(job, details) {
     files.map(location),
     factList(facts),
     pictures.length > 0 && h("div.pictures", {}, pictures.map(picture)),
-    details.not_rendered.length > 0 && h("p.muted", {}, t("notRendered", { what: details.not_rendered.join(", ") })),
+    details.not_rendered.length > 0 && h("p.muted", {}, t("notRendered", { what: listed(details.not_rendered) })),
     marks && (canMark ? markButton(job) : h("p.muted", {}, t("results.elsewhere"))),
     issues && (issues.count ? section("issues", issues, (row) => issue(row, isHere)) : h("p", {}, t("results.clean"))),
     events && section("events", events, (row) => event(row, isHere)),
@@ -44,7 +44,7 @@ export function resultSections(job, details) {
 /** A step is named by a word and its subject, of which only numbers and file names tell a person anything. */
 function stepName(name) {
   const [word, ...subject] = name.replace(/ [0-9a-f]{12,}$/, "").split(" ");
-  return [translated(`step.${word}`) ?? word, ...subject.filter((part) => /^[\d-]+$|\./.test(part))].join(" ");
+  return [t(`step.${word}`), ...subject.filter((part) => /^[\d-]+$|\./.test(part))].join(" ");
 }
 
 export function stepsSection(steps) {

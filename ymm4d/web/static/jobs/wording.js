@@ -6,8 +6,7 @@ import { clock, fieldName, t, translated } from "../text.js";
 
 export const isUnfinished = (job) => ["queued", "running", "interrupted"].includes(job.status);
 
-export const jobName = (job) =>
-  translated(`kind.${job.kind}`) ?? translated(`kind.${job.kind.split("/")[0]}`) ?? job.kind;
+export const jobName = (job) => translated(`kind.${job.kind}`) ?? job.kind;
 
 export const jobSubject = ({ subject, subject_is_field }) =>
   subject_is_field ? fieldName(subject.split(/[.[\]]+/).filter(Boolean)) : subject;

@@ -3,7 +3,7 @@
 import { emptyState, fill, h } from "../dom.js";
 import { ask } from "../link.js";
 import { isOpen, state, watch } from "../state.js";
-import { t } from "../text.js";
+import { listed, t } from "../text.js";
 
 export const screen = h("div.screen");
 export const remark = h("span.remark");
@@ -57,7 +57,7 @@ export function paint({ frame, image: { bitmap }, reply }) {
 }
 
 function showRemark({ renderer, not_rendered: left }) {
-  const omitted = left.length > 0 && t("notRendered", { what: left.join(", ") });
+  const omitted = left.length > 0 && t("notRendered", { what: listed(left) });
   const title = renderer === "draft" ? omitted || t("viewer.draft.hint") : "";
   if (remark.title === title) return;
   remark.title = title;

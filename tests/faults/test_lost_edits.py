@@ -1,9 +1,11 @@
 """Finished edits that YMM4 lost unsaved."""
 
+import base64
 import json
 import shutil
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -54,6 +56,39 @@ def test_discarding_them_is_final(rig, lost):
 
     assert rig.call("get_info/status")["lost_edits"] is None
     assert rig.texts() == ["保存済み", "続き"]
+
+
+def backed_up(reply):
+    """The items of the one backup that a reply names, by their text."""
+    [dropped] = reply["dropped"]
+    [timeline] = json.loads(Path(dropped["backup_path"]).read_text(encoding="utf-8-sig"))["Timelines"]
+    return {item.get("Serif") or item["Text"]: item for item in timeline["Items"]}
+
+
+@pytest.mark.parametrize("file_is_damaged", [False, True])
+def test_what_is_discarded_is_backed_up_with_its_sound(rig, lost, file_is_damaged):
+    _, lines, _ = lost
+    rig.call("get_info/status")
+    if file_is_damaged:
+        rig.project.write_text("{")
+    reply = rig.call("control/recover", discard=True)
+
+    items = backed_up(reply)
+    assert items.keys() == {"直した", *lines}
+    assert all(base64.b64decode(items[text]["VoiceCache"], validate=True) for text in lines)
+    rig.stand_in.open(reply["dropped"][0]["backup_path"])
+    assert sorted(rig.texts()) == sorted(items)
+
+
+def test_what_cannot_be_put_back_is_backed_up(rig, lost):
+    _, lines, _ = lost
+    rig.stand_in.change(4, 0, Text="手で直した")
+    rig.stand_in.add_text("先客", 0, 0, 3)
+
+    items = backed_up(rig.call("control/recover"))
+
+    assert items.keys() == {"直した", "先客", *lines}
+    assert items[lines[0]]["Layer"] > items["先客"]["Layer"]
 
 
 def test_recovery_leaves_a_persons_later_work_alone(rig, lost):

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ymm4d.errors import Ymm4dError
-from ymm4d.timeline.changes import Change, ChangeSet, check
+from ymm4d.timeline.changes import Change, ChangeSet, applied, check
 from ymm4d.timeline.items import Item, Json
 from ymm4d.timeline.snapshot import Snapshot
 
@@ -18,6 +18,14 @@ class Replay:
     changes: list[Change]  # One change set that puts back all that can be.
     lost: list[set[str]]  # For each edit, the ids (as journalled) of the items whose change is missing.
     conflicts: list[Json]  # What cannot be put back: `reason` is "changed" or "overlap".
+    left_out: list[Item]  # The items of those conflicts, as they were journalled.
+
+    def all_on(self, snapshot: Snapshot) -> Snapshot:
+        """The timeline with nothing missing. What cannot be put back in its place goes in front of all else."""
+        ids = {item.id for item in self.left_out}
+        items = [item for item in applied(snapshot, self.changes).items if item.id not in ids]
+        free = max((item.layer for item in items), default=-1) + 1
+        return replace(snapshot, items=[*items, *(item.placed(layer=free + item.layer) for item in self.left_out)])
 
 
 def replay(snapshot: Snapshot, edits: Sequence[ChangeSet]) -> Replay:
@@ -37,7 +45,7 @@ def replay(snapshot: Snapshot, edits: Sequence[ChangeSet]) -> Replay:
     changes, blocked = _without_overlaps(snapshot, list(net.values()))
     changed = [item for item in _last_written(edits) if item.revision not in timeline.slot_by_revision]
     conflicts = [_conflict(item, "changed") for item in changed] + [_conflict(item, "overlap") for item in blocked]
-    return Replay(changes, lost, conflicts)
+    return Replay(changes, lost, conflicts, list({item.id: item for item in changed + blocked}.values()))
 
 
 def _possibly_lost(edits: Sequence[ChangeSet], present: set[str]) -> list[ChangeSet]:

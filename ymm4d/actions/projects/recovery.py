@@ -10,7 +10,7 @@ from ymm4d.timeline.items import Json
 
 
 class RecoverInput(Input):
-    discard: bool = Field(default=False, description="Accept the loss instead.")
+    discard: bool = Field(default=False, description="Go on without them.")
 
 
 @project_job("control/recover", urgent=True, enters=False)
@@ -18,6 +18,6 @@ async def recover(session: Session, request: RecoverInput) -> Json:
     """Put back edits that the editor lost unsaved (see status).
 
     Each change is replayed only onto the item as it was before that edit; the rest is listed under `conflicts`.
-    Jobs that wait with EDITS_LOST then continue.
+    What is not put back is backed up, and named in `dropped`. Jobs that wait with EDITS_LOST then continue.
     """
     return {**await recover_lost_edits(session, discard=request.discard), "discarded": request.discard}

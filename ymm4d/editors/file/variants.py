@@ -1,12 +1,27 @@
 """A project file with another screen and other items on one timeline, and all else as it was."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from ymm4d.editors.file.document import Document, EditedTimeline, StoredTimeline, as_utf8, read_project
+from ymm4d.editors.file.new_items import empty_project_file
 from ymm4d.editors.file.voice_store import VoiceStore, is_reference
+from ymm4d.errors import Ymm4dError
 from ymm4d.storage.cache import Cache
 from ymm4d.timeline.items import Item, Json
 from ymm4d.timeline.snapshot import Snapshot
+
+
+def write_with_timeline(saved: Path | None, timeline: Snapshot, copy: Path, cache: Cache) -> None:
+    """Writes the `saved` project to `copy` with that timeline. If it is unreadable, an empty one. Blocks."""
+    path = saved or copy
+    if saved:
+        with suppress(Ymm4dError, OSError):
+            copy.write_bytes(read_project(saved))
+            copy.write_bytes(variant_of(copy, path, timeline, "", cache))
+            return
+    copy.write_bytes(empty_project_file(path, timeline.video))
+    copy.write_bytes(variant_of(copy, path, timeline, "", cache))
 
 
 def variant_of(scratch: Path, path: Path, timeline: Snapshot, new_id: str, cache: Cache) -> bytes:

@@ -2,6 +2,7 @@
 
 import asyncio
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -91,3 +92,25 @@ async def test_opening_a_fresh_copy_is_no_save_as(stand_in, daemon, tmp_path):
     stand_in.save()
     stand_in.open(shutil.copyfile(stand_in.project, tmp_path / "copy.ymmp"))
     await daemon.fails("JOB_PROJECT_MISMATCH", "control/revert", job_id=edit["job_id"])
+
+
+@pytest.mark.parametrize("daemon_is_down", [False, True])
+async def test_unsaved_edits_of_the_file_that_it_replaces_are_backed_up(stand_in, daemon, tmp_path, daemon_is_down):
+    daemon.start(YMM4D_EDITOR="ymm4")
+    await daemon("add_item/text", text="YMM4の字", length=5)
+    await daemon("control/new", path=(other := tmp_path / "別.ymmp"), editor="file")
+    await daemon("add_item/text", text="未保存", length=5)
+    if daemon_is_down:
+        daemon.kill()
+    stand_in.save(other)
+    if daemon_is_down:
+        daemon.start(YMM4D_EDITOR="ymm4")
+
+    status = await daemon("get_info/status", project=other)
+
+    assert saved_texts(Path(status["dropped"][0]["backup_path"])) == ["未保存"]
+    assert [each["editor"] for each in status["open_projects"]] == ["ymm4"]
+    assert (await daemon("control/save", project=other))["dropped"] == status["dropped"]
+    assert saved_texts(other) == ["YMM4の字"]
+    assert "dropped" not in await daemon("get_info/status", project=other)
+    assert (await daemon("control/open", path=other, editor="file"))["lost_edits"] is None

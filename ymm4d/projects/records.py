@@ -18,6 +18,7 @@ class PathRecord:
     editor: str | None = None  # The one that calls for this project go to.
     sidecar: str | None = None  # A digest of the file beside it, as it was last read or written.
     last_save: str | None = None  # The epoch and counter of the last save that was dealt with.
+    dropped: str | None = None  # The backup of unsaved edits that a person's Save As replaced, until the next save.
     # When and where work on it went on after each Save As or move, oldest first.
     successors: Sequence[tuple[float, str]] = ()
 

@@ -24,6 +24,7 @@ from ymm4d.projects.lanes import project_path_of
 from ymm4d.projects.last_seen import file_identity
 from ymm4d.projects.ledger import Ledger
 from ymm4d.projects.originals import renamed_in_folder
+from ymm4d.projects.overwritten import close_overwritten
 from ymm4d.projects.recognition import Recogniser, pins_of
 from ymm4d.projects.records import PathRecords
 from ymm4d.projects.tracker import ProjectTracker
@@ -105,6 +106,8 @@ class Projects:
 
     async def editor_for(self, path: Path) -> Editor:
         """A project stays with the editor that last had it, unless a person has since opened it in YMM4."""
+        if await (await self.editor(FILE.name)).workspace_for(path).is_outdated():
+            await asyncio.shield(self._follow_saves_as())  # One of them may have replaced the file.
         name = (await self.records.get(path)).editor or self.editor_name
         if KINDS[name].holds_several and not KINDS[self.editor_name].holds_several:
             held = await (await self.editor(name)).workspace_for(path).status()
@@ -242,7 +245,11 @@ class Projects:
     async def _follow_saves_as(self) -> None:
         """Follows each Save As that the plugin has left a note of, whether or not YMM4 still runs."""
         if await asyncio.to_thread(lambda: any(self._context.home.saved_as.glob("*.json"))):
-            await (await self.tracker(YMM4.name)).catch_up()
+            await (await self.tracker(YMM4.name)).catch_up(self._make_way)
+
+    async def _make_way(self, path: Path) -> None:
+        tracker = await self.tracker(FILE.name, path)
+        await close_overwritten(tracker, path, self.backups, self.records, self._context.home.backups)
 
     def _is_open(self, path: Path) -> bool:
         held = (tracker.path for tracker in self._holding if tracker and tracker.path)

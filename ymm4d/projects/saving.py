@@ -12,6 +12,7 @@ from ymm4d.faults import fault_point
 from ymm4d.files import check_destination, file_stamp
 from ymm4d.messages import Message
 from ymm4d.projects.backups import Backups
+from ymm4d.projects.overwritten import overwritten_edits
 from ymm4d.projects.session import Session
 from ymm4d.projects.tracker import ProjectTracker
 from ymm4d.storage.database import StorageFailed
@@ -90,10 +91,13 @@ async def _finish(session: Session, tracker: ProjectTracker, state: ProjectState
     if KINDS[state.pin.editor].holds_several:  # A YMM4 without the plugin may have it open, and save over it unseen.
         with suppress(Ymm4dError):
             await back_up_project(session.app.projects.backups, Path(state.pin.path or ""))
+    records, path = session.app.projects.records, state.pin.path or ""
+    said = await overwritten_edits(records, path)
+    await records.update(path, dropped=None)
     try:
         await tracker.note_own_save(state)
     except StorageFailed:
         raise
     except (Ymm4dError, OSError) as error:
-        return {"plans_not_saved": str(Message("projects.plans_not_saved", cause=explain(error).wording))}
-    return {}
+        return {**said, "plans_not_saved": str(Message("projects.plans_not_saved", cause=explain(error).wording))}
+    return said

@@ -8,6 +8,7 @@ import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from ymm4d.editors.port import ProjectState, Workspace
 from ymm4d.errors import Ymm4dError
@@ -78,6 +79,8 @@ class ProjectTracker:
             self._recognitions.add(recognition)
             recognition.add_done_callback(self._recognitions.discard)
             await asyncio.shield(recognition)
+            if state.epoch != self._recognised_epoch:
+                return await self.state()
         return state
 
     async def finish_recognising(self) -> None:
@@ -87,14 +90,19 @@ class ProjectTracker:
     async def _recognise(self, state: ProjectState) -> None:
         await self._follow_saves_as()
         async with self._recognising:
-            if state.epoch != self._recognised_epoch:
+            # A Save As onto its file has closed the project.
+            if state.epoch != self._recognised_epoch and await self.workspace.status():
                 await self._recogniser.recognise(self.workspace, state)
                 self._recognised_epoch = state.epoch
 
-    async def catch_up(self) -> None:
-        """Follows each Save As that a person has made. Unlike `state`, it needs no answer from the editor."""
+    async def catch_up(self, make_way: Callable[[Path], Awaitable[None]]) -> None:
+        """Follows each Save As that a person has made. Unlike `state`, it needs no answer from the editor.
+
+        `make_way` is given each file that was written, which another editor may hold.
+        """
         async with self._recognising:
             for saved_as in await self.workspace.saves_as():
+                await make_way(Path(saved_as.new_path))
                 async with self.committing:
                     await self.ledger.note_saved(saved_as.epoch, saved_as.counter, self._unfinished)
                     await self._recogniser.follow_person(saved_as, self.workspace.name)

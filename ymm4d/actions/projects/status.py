@@ -12,6 +12,7 @@ from ymm4d.editors.ymm4.protocol import advanced_allowed
 from ymm4d.jobs.job import Status
 from ymm4d.projects.app import App, caller_environment
 from ymm4d.projects.describing import describe_project, lost_edits
+from ymm4d.projects.overwritten import overwritten_edits
 from ymm4d.timeline.items import Json
 from ymm4d.timeline.views import CharacterProfile, Kind, json_by_name
 from ymm4d.timeline.views.tachie import Tachie
@@ -23,7 +24,8 @@ API_SCHEMA_VERSION = 1
 async def status(app: App, request: NoInput) -> Json:
     """Whether the editor answers, the open projects, unfinished jobs and lost edits.
 
-    `project` is the one that this call means, and null if that is not open.
+    `project` is the one that this call means, and null if that is not open. `dropped` names the backup of
+    unsaved edits whose file a person replaced with Save As.
     """
     editor, path = await _editor_meant(app), app.target.path
     tracker = await (app.projects.find_open(path) if path else app.projects.tracker())
@@ -43,6 +45,7 @@ async def status(app: App, request: NoInput) -> Json:
         ],
         "jobs": {each.value: unfinished.count(each) for each in (Status.QUEUED, Status.RUNNING, Status.INTERRUPTED)},
         "lost_edits": tracker and state and await lost_edits(tracker, state),
+        **await overwritten_edits(app.projects.records, state.pin.path if state else path),
     }
 
 

@@ -1,5 +1,8 @@
 """The files that a timeline reads: never replaced, and never silently left out."""
 
+import json
+import uuid
+
 import pytest
 from PIL import Image
 
@@ -7,8 +10,11 @@ from tests.support import judges
 from tests.support.editors import add, commit
 from tests.support.exports import ended, export_fails
 from tests.support.media import write_picture, write_tone, write_video
+from tests.support.projects import item, text_item
 from tests.support.tachie import write_parts, write_psd
+from ymm4d.editors.file.new_items import empty_project
 from ymm4d.timeline.changes import Change
+from ymm4d.timeline.snapshot import VideoInfo
 
 
 @pytest.fixture
@@ -169,3 +175,26 @@ async def test_a_format_that_only_ymm4_may_read_is_left_to_it(call, project_in_e
     await add(editor, "ImageItem", drawing, Length=2)
     job = await ended(call, await call("control/export", path=tmp_path / "a.mp4"))
     assert job.get("error_code") == {"ymm4": None, "file": "MEDIA_INVALID"}[editor_name], job
+
+
+async def test_a_file_that_a_nested_scene_lacks_is_named(call, editor_name, drive, tmp_path):
+    gone, path = str(drive / "曲.wav"), tmp_path / "入れ子.ymmp"
+    scenes = [str(uuid.UUID(int=number)) for number in range(1, 5)]
+    contents = [
+        [text_item(0, 2, 0), item("SceneItem", 2, 2, 0, SceneId=scenes[1])],
+        [item("SceneItem", 0, 2, 0, SceneId=scenes[2])],
+        [item("AudioItem", 0, 2, 0, FilePath=gone), item("SceneItem", 0, 2, 1, SceneId=scenes[1], IsHidden=True)],
+        [item("AudioItem", 0, 2, 0, FilePath=str(drive / "使わない.wav"))],
+    ]
+    project = empty_project(str(path), VideoInfo(30, 64, 64))
+    [blank] = project["Timelines"]
+    project["Timelines"] = [blank | {"ID": name, "Items": items} for name, items in zip(scenes, contents, strict=True)]
+    path.write_text(json.dumps(project), encoding="utf-8")
+    await call("control/open", path=path, editor=editor_name)
+
+    [missing] = (await call("get_info/missing_assets"))["missing"]
+    [failed] = (await export_fails(call, "MEDIA_MISSING", path=tmp_path / "a.mp4"))["files"]
+
+    assert (missing["path"], missing["item_ids"], missing["in_scenes"][0]["timeline_id"]) == (gone, [], scenes[2])
+    assert (failed["path"], failed["in_scenes"]) == (gone, missing["in_scenes"])
+    await call.result("control/export", path=tmp_path / "before it.mp4", end_frame=2)

@@ -1,6 +1,7 @@
 """What is known of media files, on disk and on the timeline."""
 
 import stat
+from collections.abc import Sequence
 from fractions import Fraction
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from ymm4d.errors import Ymm4dError
 from ymm4d.messages import Message
 from ymm4d.timeline.items import Json
 from ymm4d.timeline.snapshot import Snapshot
-from ymm4d.timeline.sources import files_in_use
+from ymm4d.timeline.sources import files_in_use, nested_scenes
 from ymm4d.timeline.views import Kind
 
 _READ_ONLY_BY_YMM4 = (".psd", ".psb", ".svg", ".heic", ".heif", ".jxr", ".ico")
@@ -93,16 +94,21 @@ def describe_file(path: Path, fps: int | None) -> Json:
     }
 
 
-def missing_files(snapshot: Snapshot, request: PagedInput) -> Json:
-    """A page of the files that items name and that are gone. Reads the disk."""
-    users = files_in_use(snapshot)
+def missing_files(snapshot: Snapshot, scenes: Sequence[Snapshot], request: PagedInput) -> Json:
+    """A page of the files that items name and that are gone, also in the `scenes` that they show. Reads the disk."""
+    users: dict[str, Json] = {path: {"item_ids": item_ids} for path, item_ids in files_in_use(snapshot).items()}
+    nested = nested_scenes(snapshot.in_order, scenes, lambda scene: scene.items)
+    for timeline_id, scene in {scene.pin.timeline_id: scene for _, scene in nested}.items():
+        for path, item_ids in files_in_use(scene).items():
+            row = users.setdefault(path, {"item_ids": []})
+            row.setdefault("in_scenes", []).append({"timeline_id": timeline_id, "item_ids": item_ids})
     missing, unchecked = [], []
-    for path, item_ids in users.items():
+    for path, row in users.items():
         try:
             Path(path).stat()
         except PermissionError:
             unchecked.append(path)
         except (OSError, ValueError):
-            missing.append({"path": path, "item_ids": item_ids})
+            missing.append({"path": path, **row})
     checked = {"complete": not unchecked, "checked_count": len(users) - len(unchecked), "unchecked": unchecked}
     return {**checked, **page("missing", missing, request)}

@@ -46,7 +46,7 @@ class Fingerprints:
     ) -> None:
         """Without `files_shown`, a picture is taken to depend on every file that its items and characters name."""
         self._files_shown = files_shown
-        self._snapshot, self._characters, self._scenes = snapshot, characters, scenes
+        self._snapshot, self._characters, self.scenes = snapshot, characters, scenes
         self._scene_ids = {scene.pin.timeline_id for scene in scenes}
         self._draws_effects = draws_effects
         self._traits: dict[Item, _Traits] = {}
@@ -79,7 +79,7 @@ class Fingerprints:
         """Of what an edit can change there. Files, and what loading or saving makes anew, are left out."""
         shown = self._during(frames.start, frames.stop)
         nests = any(self._is_nested(item) for item in shown)
-        items = [*shown, *(item for scene in self._scenes if nests for item in scene.in_order)]
+        items = [*shown, *(item for scene in self.scenes if nests for item in scene.in_order)]
         characters = {name: self._characters.get(name) for name in {item.character for item in items} if name}
         contents = [Content(item).authored_json() for item in items]
         return digest([self._setting, frames.start, frames.stop, contents, characters])
@@ -101,7 +101,7 @@ class Fingerprints:
         """Whether a timeline of the project, or a character, reads that file."""
         if not path.exists():
             return False
-        items = (item for each in (self._snapshot, *self._scenes) for item in each.items)
+        items = (item for each in (self._snapshot, *self.scenes) for item in each.items)
         names = {name for item in items for name in Content(item).files()}
         names.update(name for each in self._characters.values() for name in CharacterProfile(each).files())
         return any(_file_state(name) and path.samefile(name) for name in names)
@@ -166,9 +166,9 @@ class Fingerprints:
     def _nested_scenes(self) -> str:
         """All of them, as they may hold one another."""
         items = [
-            [self._content(each), Content(each).embedded_sound] for scene in self._scenes for each in scene.in_order
+            [self._content(each), Content(each).embedded_sound] for scene in self.scenes for each in scene.in_order
         ]
-        outlines = [[scene.pin.timeline_id, scene.length, scene.settings, len(scene.items)] for scene in self._scenes]
+        outlines = [[scene.pin.timeline_id, scene.length, scene.settings, len(scene.items)] for scene in self.scenes]
         return digest([outlines, items])
 
     def _states_of(self, names: Sequence[str]) -> dict[str, list[int] | None]:

@@ -15,7 +15,8 @@ from ymm4d.media.probe import audio_stream, invalid_media, open_media, probe_who
 from ymm4d.messages import Message
 from ymm4d.render.protocol import KnowsItsSources
 from ymm4d.timeline.appearance import visible_items
-from ymm4d.timeline.items import Item
+from ymm4d.timeline.items import Item, Json
+from ymm4d.timeline.sources import nested_scenes
 from ymm4d.timeline.views import Kind, Voice
 
 _Role = Literal["picture", "video", "sound"]
@@ -35,14 +36,19 @@ def check_not_a_source(render_pass: RenderPass, path: Path) -> None:
 
 
 def check_sources_readable(render_pass: RenderPass, frames: range) -> None:
-    """Raises MEDIA_MISSING or MEDIA_INVALID, naming every such file of the items in `frames`.
+    """Raises MEDIA_MISSING or MEDIA_INVALID, naming every such file of the items in `frames` and of their scenes.
 
     Renderers leave such an item out, and the video would verify all the same.
     """
     own_decoders = render_pass.renderer.decodes_media_itself
     users: dict[str, list[Item]] = {}
-    for item in visible_items(render_pass.snapshot):
-        if item.frame < frames.stop and item.end > frames.start and (path := _file_of(item, own_decoders)):
+    shown = [
+        item for item in visible_items(render_pass.snapshot) if item.frame < frames.stop and item.end > frames.start
+    ]
+    nested = nested_scenes(shown, render_pass.fingerprints.scenes, visible_items)
+    scenes = {scene.pin.timeline_id: visible_items(scene) for _, scene in nested}
+    for item in chain(shown, *scenes.values()):
+        if path := _file_of(item, own_decoders):
             users.setdefault(path, []).append(item)
     roles = {path: {_ROLES[item.type] for item in items if item.type in _ROLES} for path, items in users.items()}
     for path, items in _drawn_from(render_pass, frames).items():
@@ -57,7 +63,8 @@ def check_sources_readable(render_pass: RenderPass, frames: range) -> None:
             if reason := _why_invalid(file_identity(path), role, own_decoders):
                 invalid[path] = reason
     if missing or invalid:
-        raise _refusal(missing | invalid, users, any_missing=bool(missing))
+        scene_of = {item: timeline_id for timeline_id, items in scenes.items() for item in items}
+        raise _refusal(missing | invalid, users, scene_of, any_missing=bool(missing))
 
 
 def _drawn_from(render_pass: RenderPass, frames: range) -> dict[str, list[Item]]:
@@ -135,15 +142,22 @@ def _check_start(path: str, role: _Role) -> None:
             raise invalid_media(path, Message("media.nothing_decodable"))
 
 
-def _refusal(reasons: dict[str, Message], users: dict[str, list[Item]], *, any_missing: bool) -> Ymm4dError:
+def _refusal(
+    reasons: dict[str, Message], users: dict[str, list[Item]], scene_of: dict[Item, str], *, any_missing: bool
+) -> Ymm4dError:
+    def users_of(path: str) -> Json:
+        ids: dict[str | None, list[str]] = {}
+        for item in users[path][:_LISTED_ITEMS]:
+            ids.setdefault(scene_of.get(item), []).append(item.id)
+        own = ids.pop(None, [])
+        in_scenes = [{"timeline_id": timeline_id, "item_ids": item_ids} for timeline_id, item_ids in ids.items()]
+        return {"item_ids": own, **({"in_scenes": in_scenes} if in_scenes else {})}
+
     each_file = [Message("export.file_and_reason", path=path, reason=reason) for path, reason in reasons.items()]
     named = each_file[:_FILES_IN_MESSAGE]
     files = Message("export.more_files", files=named) if len(reasons) > len(named) else named
     return Ymm4dError(
         Message("MEDIA_MISSING.export" if any_missing else "MEDIA_INVALID.export", count=len(reasons), files=files),
-        files=[
-            {"path": path, "reason": str(reason), "item_ids": [item.id for item in users[path][:_LISTED_ITEMS]]}
-            for path, reason in reasons.items()
-        ],
-        item_ids=[item.id for path in reasons for item in users[path]][:_LISTED_ITEMS],
+        files=[{"path": path, "reason": str(reason), **users_of(path)} for path, reason in reasons.items()],
+        item_ids=[item.id for path in reasons for item in users[path] if item not in scene_of][:_LISTED_ITEMS],
     )

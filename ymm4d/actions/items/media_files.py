@@ -27,6 +27,10 @@ async def media(app: App, request: MediaInput) -> Json:
 async def missing_assets(app: App, request: PagedInput) -> Json:
     """Files that items name and that are gone.
 
-    `complete` is false if some could not be checked; those are under `unchecked`.
+    `complete` is false if some could not be checked; those are under `unchecked`. `in_scenes` has the items of nested
+    scenes; control/select_timeline reaches them.
     """
-    return await asyncio.to_thread(missing_files, await app.snapshot(), request)
+    snapshot, tracker = await app.snapshot(), await app.tracker()
+    others = [each.id for each in (await app.project()).timelines if each.id != snapshot.pin.timeline_id]
+    scenes = [await tracker.snapshot(each) for each in others]
+    return await asyncio.to_thread(missing_files, snapshot, scenes, request)

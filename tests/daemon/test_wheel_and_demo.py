@@ -45,6 +45,6 @@ def test_the_demo_runs_from_a_wheel_in_another_folder(home, tmp_path, monkeypatc
     assert sum("Serif" in item for item in items) == 6
     with av.open(folder / "demo-2.mp4") as container:
         assert container.streams.video[0].frames == max(item["Frame"] + item["Length"] for item in items)
-        assert 20 <= container.duration / av.time_base <= 30
+        assert 20 <= container.duration / av.time_base <= 35
         sound = np.concatenate([frame.to_ndarray() for frame in container.decode(audio=0)], axis=1)
     assert 0.05 < np.sqrt(np.mean(sound**2)) < 0.3

@@ -10,7 +10,7 @@ import pytest
 from tests.plans.handmade import LONG, SHORT
 from tests.plans.test_revising import LONGER, by_hand, made, patch  # noqa: F401
 from tests.support.media import write_picture
-from tests.support.plans import dialogue, item, line, placed, plan, span, timeline, value
+from tests.support.plans import CLOSING_PAUSE, dialogue, item, line, placed, plan, span, timeline, value
 from ymm4d.plans.storing import history
 from ymm4d.plans.workflow.store import PLAN, plan_scenes
 from ymm4d.timeline.deltas import delta, with_delta
@@ -281,4 +281,4 @@ async def test_a_rewording_is_reverted_after_its_scene_moved(call, project):
     await call("control/revert", job_id=reworded["job_id"])
     at = await placed(call)
     assert (at["l1"].text, at["l1"].length) == (before["l1"].text, before["l1"].length)
-    assert (at["l3"].frame, at["l1"].frame, at["l2"].frame) == (0, at["l4"].end, at["l1"].end)
+    assert (at["l3"].frame, at["l1"].frame, at["l2"].frame) == (0, at["l4"].end + CLOSING_PAUSE, at["l1"].end)

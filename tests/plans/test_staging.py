@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.media import write_picture
-from tests.support.plans import dialogue, item, line, patch, placed, plan, shown, span, timeline, value
+from tests.support.plans import CLOSING_PAUSE, dialogue, item, line, patch, placed, plan, shown, span, timeline, value
 from tests.support.tachie import write_parts
 
 
@@ -21,12 +21,13 @@ async def test_a_theme_follows_revisions_without_its_file(call, project_in_each_
     items = await placed(call)
     assert (items["l1"].frame, items["l2"].frame, reply["total_frames"]) == (
         30,
-        items["l1"].end + 30,
-        items["l2"].end + 30,
+        items["l1"].end + CLOSING_PAUSE + 30,
+        items["l2"].end + CLOSING_PAUSE + 30,
     )
-    assert span(items["f"]) == span(items["l2"]) and reply["scenes"][1]["start_frame"] == items["l1"].end
+    assert span(items["f"]) == (items["l2"].frame, items["l2"].end + CLOSING_PAUSE)
+    assert reply["scenes"][1]["start_frame"] == items["l1"].end + CLOSING_PAUSE
     backdrop, *others = await of_kind(call, "ShapeItem")
-    box = next(each for each in others if span(each) == span(items["l2"]))
+    box = next(each for each in others if span(each) == span(items["f"]))
     assert backdrop.layer < items["f"].layer < box.layer < items["l2"].layer and backdrop.end == reply["total_frames"]
     assert (await call("get_info/plan", idempotency_key="k"))["plan"]["scenes"][0]["items"][0].keys() == {
         "id",

@@ -5,6 +5,8 @@ from PIL import Image
 
 REIMU, MARISA = "ゆっくり霊夢", "ゆっくり魔理沙"
 
+CLOSING_PAUSE = 12  # The frames after the last line of a themed scene.
+
 
 def line(name, text="こんにちは", character=REIMU, **fields):
     return {"id": name, "type": "dialogue", "character": character, "text": text, **fields}

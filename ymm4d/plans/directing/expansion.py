@@ -1,10 +1,10 @@
 """Expands a plan into the plain items that it stands for. What is stored stays as it was written."""
 
 from dataclasses import dataclass
-from itertools import pairwise
 
 from ymm4d.messages import Message
 from ymm4d.plans.directing.footage import tied_to_sources, with_holds_and_tracks
+from ymm4d.plans.directing.pacing import held_through_pauses, paced
 from ymm4d.plans.directing.places import Framer
 from ymm4d.plans.directing.setting import Setting
 from ymm4d.plans.directing.staging import Stager
@@ -15,8 +15,6 @@ from ymm4d.plans.model.theme import Design, Theme
 from ymm4d.timeline.issues import Issue
 from ymm4d.timeline.items import Json
 from ymm4d.timeline.markup import without_tags
-
-_HELD = ("image", "text", "shape")
 
 
 @dataclass(frozen=True)
@@ -53,28 +51,11 @@ def expand(plan: Plan, theme: Theme, setting: Setting) -> Expansion:
 
     scenes = [finished(scene) for scene in stager.scenes()]
     if plan.theme and not setting.is_adopted:
-        scenes = _held_through_pauses(scenes, plan.gap)
+        scenes = held_through_pauses([paced(scene, plan.gap, video.fps) for scene in scenes], plan.gap)
     scenes = with_holds_and_tracks(scenes, setting)
     scenes, issues = tied_to_sources(scenes, video.fps)
     issues += [*stager.issues, *stylist.unused(), *(issue for item in plan.items() for issue in _missing_words(item))]
     return Expansion(plan.model_copy(update={"scenes": scenes}), stylist.looks, issues)
-
-
-def _held_through_pauses(scenes: list[Scene], gap: int) -> list[Scene]:
-    """A picture or text that ends with a line stays until the next, so the stage does not blink between figures."""
-    pauses: dict[str, int] = {}
-    for scene in scenes:
-        for line, following in pairwise([*(item for item in scene.items if item.is_line), None]):
-            if line and (following is None or (following.during, following.at_source, following.frame) == (None,) * 3):
-                usual = gap if following else 0
-                pauses[line.id] = usual if line.pause_after is None else line.pause_after
-
-    def held(item: PlanItem) -> PlanItem:
-        pause = pauses.get(item.between[1], 0) if item.between and item.type in _HELD else 0
-        is_timed = item.end_offset is not None or item.length or item.at_source is not None or item.layer is not None
-        return item.model_copy(update={"end_offset": pause}) if pause > 0 and not is_timed else item
-
-    return [scene.model_copy(update={"items": list(map(held, scene.items))}) for scene in scenes]
 
 
 def _missing_words(item: PlanItem) -> list[Issue]:

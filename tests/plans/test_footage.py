@@ -30,6 +30,15 @@ async def test_commentary_stays_on_its_event_when_cuts_change(call, project, cli
         assert picture_number(await shown(call, items["say"].frame)) == 150
 
 
+async def test_commentary_that_outlasts_the_footage_is_named_with_its_cure(call, project, clip):
+    cut = clip("a", 0, 2)
+    reply = await call("apply_edit", plan=plan([cut, line("say", at_source=1, length=45)]), idempotency_key="k")
+    [warning] = reply["warnings"]
+    assert (warning["code"], warning["id"]) == ("FOOTAGE_ENDS_EARLY", "say") and "freeze:0.5" in warning["message"]
+    reply = await patch(call, insert=[{"after": "a", "items": [item("hold", "video", cut["source"], freeze=0.5)]}])
+    assert reply["warnings"] == []
+
+
 async def test_captions_are_cut_with_their_recording(call, project, clip):
     rows = [clip("a", 0, 2), clip("b", 4, 8), item("c", "subtitle", text="字", during="a", at_source=[1, 3])]
     await call("apply_edit", plan=plan(rows), idempotency_key="k")

@@ -122,6 +122,7 @@ class _Layout:
         else:
             timing.end = start + scene.duration
             self._check_duration(scene, max(content_end, *(begin + 1 for _, begin in open_ended), start))
+        self._check_footage_lasts(scene)
         self._close_scene(scene, opened, start)
         for item, begin in open_ended:
             first, last = timing.parts[scene.part(_part_for(item))]
@@ -193,6 +194,19 @@ class _Layout:
             raise Ymm4dError(Message("INVALID_ARGUMENT.before_start_frame", id=item.id, frame=frame, start=start))
         wording = Message("SCENE_BOUNDARY_CONFLICT.early_item", scene=previous.id, end=start, id=item.id, frame=frame)
         self._report_boundary(previous, scene, start, frame, wording)
+
+    def _check_footage_lasts(self, scene: Scene) -> None:
+        """Commentary that goes on after its scene's last clip is spoken over an empty screen."""
+        spans = self.timing.spans
+        lines = [item for item in scene.items if item.is_line]
+        clips = [item.id for item in scene.items if item.type == "video"]
+        # A video without a span yet lasts to the scene's end, or as the plan says.
+        if not (clips and all(name in spans for name in clips) and any(line.at_source is not None for line in lines)):
+            return
+        last = max(lines, key=lambda line: spans[line.id][1]).id
+        if (frames := spans[last][1] - max(spans[name][1] for name in clips)) > 0:
+            wording = Message("FOOTAGE_ENDS_EARLY", id=last, seconds=math.ceil(frames * 10 / self._fps) / 10)
+            self.timing.problems.append(Issue.warning(wording, id=last, scene_id=scene.id))
 
     def _check_duration(self, scene: Scene, content_end: int) -> None:
         if content_end > self.timing.end:

@@ -110,7 +110,7 @@ def test_every_code_of_the_plugin_has_japanese():
     text = "".join(path.read_text(encoding="utf-8") for path in sources if "obj" not in path.parts)
     codes = set(re.findall(r'"([A-Z][A-Z0-9]+(?:_[A-Z]+)+)"', text))
     worded_by_the_daemon = {"REQUEST_REFUSED", "UNKNOWN_OPERATION"}
-    assert codes - worded_by_the_daemon - {"YMM4D_HOME"} == templates.names("ja", "plugin").keys()
+    assert codes - worded_by_the_daemon - {"YMM4D_HOME"} == set(filter(str.isupper, templates.names("ja", "plugin")))
 
 
 def helps_of(parser):

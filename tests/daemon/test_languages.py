@@ -10,8 +10,9 @@ from tests.support.calls import Caller
 from tests.support.language import english_in
 from ymm4d.cli import console
 from ymm4d.cli.main import main
+from ymm4d.editors.ymm4.protocol import failure
 from ymm4d.messages import Message, for_person
-from ymm4d.storage.schema import pack
+from ymm4d.storage.schema import pack, unpack
 
 
 async def test_findings_and_progress_are_worded_from_the_database(service, tmp_path):
@@ -28,6 +29,20 @@ async def test_findings_and_progress_are_worded_from_the_database(service, tmp_p
     findings = [issue["message"] for issue in stored.result["qa"]["issues"]]
     assert findings and all(map(english_in, findings))
     assert [english_in(for_person(each, "ja")) for each in findings] == [[]] * len(findings)
+
+
+@pytest.mark.parametrize(
+    ("reply", "japanese"),
+    [
+        ({"subject": "{ゆっくり}妖夢"}, "キャラクター「{ゆっくり}妖夢」は YMM4 に登録されていません。"),
+        ({}, "キャラクターは YMM4 に登録されていません。"),
+        ({"details": {"outcome_unknown": True}}, "編集の一部は元に戻せず"),
+    ],
+)
+def test_an_error_of_the_plugin_keeps_its_details_in_japanese(reply, japanese):
+    error = failure(None, json.dumps({"code": "CHARACTER_UNKNOWN", "message": "Its own words.", **reply}).encode())
+    assert error.message == "Its own words."
+    assert japanese in for_person(unpack(pack(error.message)), "ja")
 
 
 def test_a_job_of_the_first_release_keeps_its_text(daemon, home, tmp_path, monkeypatch, capsys):

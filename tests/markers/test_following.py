@@ -10,6 +10,7 @@ from tests.support.markers import add, add_range, apply, markers, plan, update, 
 from tests.support.processes import run_cli
 from tests.support.projects import text_item, write_items
 from tests.support.standin import write_project
+from ymm4d.cli.main import main
 from ymm4d.files import sidecar_path
 
 
@@ -210,6 +211,17 @@ def test_the_command_names_the_line(daemon, tmp_path):
     path.write_text(json.dumps(edited), encoding="utf-8-sig")
     row = run_cli("markers", "inspect", str(path)).stdout.splitlines()[-1]
     assert row.split() == ["n", "note", "2.000", "60", "(gone)", "直すセリフ", "題"]
+
+
+def test_the_command_prints_whole_notes_on_a_narrow_terminal(daemon, tmp_path, monkeypatch, capsys):
+    path, notes = write_items(tmp_path / "a.ymmp", [voice("あ", 0, 30)]), "ここは" + "もっと" * 40 + "ゆっくり"
+    operations = json.dumps(plan(0, add("n", 0, markerType="note", notes=notes)))
+    assert main(["markers", "apply", operations, "--project", str(path), "--json"]) == 0
+    capsys.readouterr()
+    monkeypatch.setenv("COLUMNS", "60")
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    assert main(["markers", "inspect", str(path)]) == 0
+    assert capsys.readouterr().out.endswith(f"{notes}\n")
 
 
 async def test_a_note_can_name_its_line_among_several(call, tmp_path):

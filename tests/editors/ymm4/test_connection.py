@@ -14,6 +14,7 @@ from tests.support.editors import REIMU, make
 from tests.support.processes import wait_for
 from tests.support.standin import StandIn
 from ymm4d.errors import Interruption, Ymm4dError
+from ymm4d.messages import for_person
 from ymm4d.timeline.changes import Change
 
 
@@ -106,6 +107,7 @@ async def test_a_dialog_is_named_and_its_closing_announced(stand_in, editor, cha
     stand_in.show_dialog("保存しますか")
     error = await interruption(editor.commit("behind a dialog", base, [Change(None, item)]))
     assert (error.code, "保存しますか" in error.message) == ("YMM4_DIALOG_OPEN", True)
+    assert "「保存しますか" in for_person(error.message, "ja")
     stand_in.close_dialog()
     await status_after_a_change(editor, changed)
     assert not await editor.settle("behind a dialog")

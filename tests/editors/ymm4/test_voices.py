@@ -5,6 +5,7 @@ import pytest
 from tests.support.editors import MARISA, REIMU, add_voice, commit, make_voice, placed
 from ymm4d.editors.port import VOICE_CACHE_KIND, VoiceSpec
 from ymm4d.errors import Ymm4dError
+from ymm4d.messages import for_person
 from ymm4d.storage.cache import Cache
 from ymm4d.timeline.changes import Change, fields_not_held, update
 from ymm4d.timeline.items import VOICE_FIELDS
@@ -87,6 +88,7 @@ async def test_voices_made_before_the_engine_failed_are_handed_over(stand_in, ed
         async for voice in editor.make_voices([VoiceSpec(REIMU, text) for text in ("いち", "に", "さん", "し")]):
             made.append(voice.item.text)
     assert (error.value.code, made) == ("VOICE_LENGTH_UNKNOWN", ["いち", "に"])
+    assert "セリフ「さん」の音声" in for_person(error.value.message, "ja")
 
 
 async def test_a_voice_is_spoken_with_the_parameter_that_it_is_given(stand_in, editor):

@@ -158,7 +158,10 @@ def failure(address: Address, content: bytes | bytearray) -> Ymm4dError:
     code, message, details = reply.get("code"), reply.get("message"), reply.get("details") or {}
     if not isinstance(code, str) or not isinstance(message, str) or code == "REQUEST_REFUSED":
         return _stranger(address)
-    wording = Message.named("plugin", code, message)
+    subject = Message("ymm4.subject", name=reply["subject"]) if reply.get("subject") else None
+    wording = Message.named("plugin", code, message, subject=subject)
+    if details.get("outcome_unknown"):
+        wording = Message.named("plugin", "not_taken_back", message, cause=wording)
     if code in ("YMM4_BUSY", "YMM4_DIALOG_OPEN"):
         return Interruption(wording, code=code, **details)
     if code == "UNKNOWN_OPERATION":

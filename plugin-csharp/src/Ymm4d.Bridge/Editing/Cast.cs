@@ -39,8 +39,10 @@ internal sealed class Cast(Ymm4 host, Epoch epoch)
     {
         [var only] => only,
         [] => throw new BridgeException(
-            "CHARACTER_UNKNOWN", $"YMM4 has no character {name}. List them with get_info/characters."),
+            "CHARACTER_UNKNOWN", $"YMM4 has no character {name}. List them with get_info/characters.")
+        { Subject = name },
         _ => throw new BridgeException(
-            "CHARACTER_AMBIGUOUS", $"YMM4 has several characters named {name}. Rename all but one in YMM4."),
+            "CHARACTER_AMBIGUOUS", $"YMM4 has several characters named {name}. Rename all but one in YMM4.")
+        { Subject = name },
     };
 }

@@ -199,7 +199,8 @@ internal sealed class Commits(Workspace workspace, TypePolicy policy, Synthesise
                 $"YMM4 refused the edit ({error.Message}). " + (restored
                     ? "It was taken back. Check the values, and that each character has a voice."
                     : "Part of it could not be taken back. Look at the timeline, and undo in YMM4 if need be."),
-                new { OutcomeUnknown = !restored });
+                new { OutcomeUnknown = !restored })
+            { Subject = (error as BridgeException)?.Subject };
         }
         finally
         {

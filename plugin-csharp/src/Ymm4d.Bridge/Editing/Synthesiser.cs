@@ -208,5 +208,6 @@ internal sealed class Synthesiser(Workspace workspace, TypePolicy policy)
     private BridgeException Silent(object item, string? reason) => new(
         "VOICE_LENGTH_UNKNOWN",
         $"YMM4 made no sound for \"{voice.Serif.Get(item)}\"{(reason is null ? "" : $" ({reason})")}. Check that the "
-        + "line has something to read out, and that the character's voice engine is installed and running.");
+        + "line has something to read out, and that the character's voice engine is installed and running.")
+    { Subject = $"{voice.Serif.Get(item)}" };
 }

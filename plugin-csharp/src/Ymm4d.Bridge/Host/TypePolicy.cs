@@ -35,7 +35,8 @@ internal sealed class TypePolicy(Ymm4 host)
     private static BridgeException Refusal(string? name) => new(
         "TYPE_NOT_ALLOWED",
         $"{name ?? "An object with no $type"} is not an item, effect or parameter type of this YMM4, so nothing was "
-        + "edited. Check the name, or install the YMM4 plugin that provides it.");
+        + "edited. Check the name, or install the YMM4 plugin that provides it.")
+    { Subject = name };
 
     private static bool IsHostOrPlugin(Assembly assembly) =>
         assembly.GetReferencedAssemblies().Append(assembly.GetName()).Any(MemberTable.IsHost);

@@ -56,7 +56,8 @@ internal sealed class ProjectFiles(Workspace workspace)
     {
         if (!File.Exists(path))
         {
-            throw new BridgeException("FILE_NOT_FOUND", $"There is no file {path}. Check the path.");
+            throw new BridgeException("FILE_NOT_FOUND", $"There is no file {path}. Check the path.")
+            { Subject = path };
         }
 
         try
@@ -74,7 +75,8 @@ internal sealed class ProjectFiles(Workspace workspace)
         {
             throw new BridgeException(
                 "PROJECT_INVALID",
-                $"{path} is not a YMM4 project, or is damaged. Open a backup of it. {error.Message}");
+                $"{path} is not a YMM4 project, or is damaged. Open a backup of it. {error.Message}")
+            { Subject = path };
         }
     }
 
@@ -98,7 +100,8 @@ internal sealed class ProjectFiles(Workspace workspace)
                 && !now.Timelines.Any(each => old.Contains((each.Timeline, each.HostId))),
             LongestOpen)
             ?? throw new BridgeException(
-                "OPEN_FAILED", $"YMM4 did not open {request.Path}. Open it in YMM4 to see why.{kept}");
+                "OPEN_FAILED", $"YMM4 did not open {request.Path}. Open it in YMM4 to see why.{kept}")
+            { Subject = request.Path };
     }
 
     private async Task<Epoch> SaveAsync(Epoch open, string path)
@@ -113,7 +116,8 @@ internal sealed class ProjectFiles(Workspace workspace)
             LongestSave)
             ?? throw new BridgeException(
                 "SAVE_FAILED",
-                $"YMM4 did not save {path}. Check that the folder exists and may be written, then try again.");
+                $"YMM4 did not save {path}. Check that the folder exists and may be written, then try again.")
+            { Subject = path };
         saved.NoteSaved();
         return saved;
     }

@@ -33,7 +33,8 @@ internal sealed class Catalogue(Ymm4 host)
     {
         var type = EffectTypes().FirstOrDefault(each => each.Type.FullName == fullName).Type
             ?? throw new BridgeException(
-                "EFFECT_NOT_FOUND", $"YMM4 has no effect {fullName}. List them with get_info/effects_list.");
+                "EFFECT_NOT_FOUND", $"YMM4 has no effect {fullName}. List them with get_info/effects_list.")
+            { Subject = fullName };
         var effect = Activator.CreateInstance(type)!;
         return new
         {

@@ -1,11 +1,16 @@
 """What validate finds by drawing frames. Faults are planted with the calls that a model would make."""
 
+from unittest.mock import Mock
+
 import pytest
 
 from tests.support.media import write_picture
 from tests.support.projects import item
 from tests.support.timelines import caption, open_timeline, voice
+from ymm4d.errors import explain
 from ymm4d.qa.validation.seen import rule
+from ymm4d.qa.validation.seen.viewer import Viewer
+from ymm4d.render import media_files
 from ymm4d.timeline.views.animation import constant
 
 WORDS = "ゆっくりしていってね"
@@ -168,3 +173,32 @@ async def test_several_items_get_a_value_together_or_not_at_all(call, tmp_path):
     await call.fails("INVALID_ARGUMENT", "edit_item/property", item_ids=ids, item_id=ids[0], prop="X", value=5)
     reply = await call("edit_item/property", item_ids=ids[:2], prop="X", value=5)
     assert [each["item_id"] for each in reply["changes"]] == ids[:2]
+
+
+async def test_only_the_frames_that_an_edit_changed_are_drawn_again(call, screen, monkeypatch):
+    await add(call, "shape", 0, shape="background", color="#FFFFFF", length=180)
+    texts = [await add_text(call, 1, frame=frame, y=frame) for frame in (0, 90)]
+    before = await found(call)
+    drawn, sight = [], Viewer.sight
+    monkeypatch.setattr(Viewer, "sight", lambda viewer, frame: drawn.append(frame) or sight(viewer, frame))
+    assert (await found(call), drawn) == (before, [])
+    await call("edit_item/property", item_id=texts[1], prop="FontColor", value="#010203")
+    assert ([each["item_ids"] for each in await found(call)], drawn) == ([texts[:1]], [135])
+
+
+async def test_a_picture_that_is_overwritten_is_looked_at_again(call, screen, tmp_path):
+    path = write_picture(tmp_path / "a.png", size=(1280, 720), color=(0, 0, 0))
+    await add(call, "image", 0, path=path)
+    await add_text(call, 1)
+    assert await found(call) == []
+    write_picture(path, size=(1280, 720), color=(255, 255, 255))
+    assert [each["code"] for each in await found(call)] == ["TEXT_FAINT"]
+
+
+async def test_what_was_drawn_while_a_file_was_held_is_not_remembered(call, screen, tmp_path, monkeypatch):
+    await add(call, "image", 0, path=write_picture(tmp_path / "a.png", size=(1280, 720), color=(255, 255, 255)))
+    await add_text(call, 1)
+    with monkeypatch.context() as held:
+        held.setattr(media_files, "probe", Mock(side_effect=explain(PermissionError(13, "held", "a.png"))))
+        assert await found(call) == []
+    assert [each["code"] for each in await found(call)] == ["TEXT_FAINT"]

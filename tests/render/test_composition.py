@@ -263,9 +263,9 @@ def test_a_sight_tells_where_an_item_is_and_what_it_covers():
     items = stacked(backdrop(BLUE), box(RED, X=150, Opacity=50), backdrop(WHITE), box(RED, X=900), box(RED, Frame=9))
     with renderer_of(items) as renderer:
         sight = renderer.sight(0)
-        covered, away = sight.footprint(items[1]), sight.footprint(items[3])
-        assert (covered.bounds, covered.alpha.max(), np.count_nonzero(covered.alpha)) == ((290, 80, 330, 100), 128, 600)
-        assert (away.bounds[0], away.alpha.any(), sight.footprint(items[4])) == (1040, False, None)
+        covered, away = sight.alpha(items[1]), sight.alpha(items[3])
+        assert (sight.bounds(items[1]), covered.max(), np.count_nonzero(covered)) == ((290, 80, 330, 100), 128, 600)
+        assert (sight.bounds(items[3])[0], away.any(), sight.bounds(items[4])) == (1040, False, None)
         assert tuple(sight.picture()[90, 300]) == WHITE
         assert tuple(sight.picture(only={items[0].id})[90, 300]) == BLUE
 

@@ -33,8 +33,8 @@ def footprints(snapshot: Snapshot, characters: dict[str, Json], items: Iterable[
     size = max(2, video.width // _SHRUNK), max(2, video.height // _SHRUNK)
     with closing(silent_renderer(snapshot, characters)) as renderer:
         for item in items:
-            if footprint := renderer.sight(item.frame + item.length // 2, size).footprint(item):
-                left, top, right, bottom = footprint.bounds
+            if bounds := renderer.sight(item.frame + item.length // 2, size).bounds(item):
+                left, top, right, bottom = bounds
                 across = [(each / size[0] - 0.5) * video.width for each in (left, right)]
                 down = [(each / size[1] - 0.5) * video.height for each in (top, bottom)]
                 found[item.id] = across[0], down[0], across[1], down[1]

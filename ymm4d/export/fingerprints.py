@@ -58,14 +58,16 @@ class Fingerprints:
         drawn = range(frames.start - self.run_up(frames), frames.stop)
         showing = items_drawn_during(self._snapshot.in_order, drawn)
         if self._files_shown:
-            return digest(
-                [self._setting, frames.start, frames.stop, self._as_drawn(showing, self._files_shown(frames))]
-            )
+            return self.picture_from(frames, showing, self._files_shown(frames))
         if all(self._of(item).plain for item in showing):
             parts = [self._of(item).picture for item in showing if item.type != Kind.AUDIO]
         else:  # A spectrum or an effect may follow the sound.
             parts = [self._of(item).picture for item in showing]
         return digest([self._setting, frames.start, frames.stop, parts])
+
+    def picture_from(self, frames: range, items: Sequence[Item], files: Sequence[str]) -> str:
+        """Of frames that are known to be drawn from just these items and files."""
+        return digest([self._setting, frames.start, frames.stop, self._as_drawn(items, files)])
 
     def sound(self, frames: range) -> str:
         sounding = (item for item in self._during(frames.start, frames.stop) if item.type not in _SILENT_TYPES)

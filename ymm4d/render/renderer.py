@@ -14,7 +14,7 @@ from ymm4d.render.drawer import Stage
 from ymm4d.render.drawers import DRAWERS
 from ymm4d.render.inspection import Sight
 from ymm4d.render.media_files import media_at
-from ymm4d.render.omissions import omissions
+from ymm4d.render.omissions import MediaLookup, omissions
 from ymm4d.render.picture import Painter
 from ymm4d.render.protocol import Omission, VoiceAudio
 from ymm4d.render.sound import mix
@@ -65,17 +65,20 @@ class DraftRenderer:
         for item in items:
             # Under a transition, the clock of an item that has ended runs on.
             end = frames.stop if has_transition else min(item.end, frames.stop)
-            look, span = self._look(item), range(max(frames.start - item.frame, 0), end - item.frame)
-            files: list[str] = []
-            if look and item.type in DRAWERS:
-                files += DRAWERS[item.type](look, self.stage).files(span)
-            for _, course in all_effects_of(item, look, self._video.fps):
-                files += course.first.files() if course else ()
-            if item.type == Kind.TRANSITION and (transition := transition_of(item, self._video.fps)):
-                files += transition.first.files()
-            for path in dict.fromkeys(files):
+            for path in self.files_of(item, range(max(frames.start - item.frame, 0), end - item.frame)):
                 users.setdefault(path, []).append(item)
         return users
+
+    def files_of(self, item: Item, span: range) -> list[str]:
+        """The files that an item is drawn from in those frames, which count from its start."""
+        look, files = self._look(item), list[str]()
+        if look and item.type in DRAWERS:
+            files += DRAWERS[item.type](look, self.stage).files(span)
+        for _, course in all_effects_of(item, look, self._video.fps):
+            files += course.first.files() if course else ()
+        if item.type == Kind.TRANSITION and (transition := transition_of(item, self._video.fps)):
+            files += transition.first.files()
+        return list(dict.fromkeys(files))
 
     def font_substitutes(self, frames: range) -> dict[str, str]:
         looks = (self._look(item) for item in items_drawn_during(self._items, frames) if item.type in DRAWERS)
@@ -90,9 +93,13 @@ class DraftRenderer:
         media_once = functools.cache(media_at)  # Many items share a file.
         for item in self._items:
             if item.frame < end_frame and item.end > start_frame:
-                for what in dict.fromkeys(omissions(item, self._look(item), self.stage, media_once)):
+                for what in self.omissions_of(item, media_once):
                     rows.setdefault(what, []).append(item.id)
         return [Omission(what=str(what), item_ids=item_ids) for what, item_ids in rows.items()]
+
+    def omissions_of(self, item: Item, media: MediaLookup = media_at) -> list[Message]:
+        """What of one item is not rendered as YMM4 would render it."""
+        return list(dict.fromkeys(omissions(item, self._look(item), self.stage, media)))
 
     def close(self) -> None:
         if self._painter:

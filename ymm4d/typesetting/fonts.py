@@ -134,7 +134,7 @@ def is_narrow(letter: str) -> bool:
     """Whether it is set as Latin letters are: kerned, and on its side in vertical text."""
     kind = unicodedata.east_asian_width(letter[0])
     is_accented = kind == "A" and letter[0] < "\u0250" and letter[0].isalpha()
-    return (kind in ("Na", "N", "H") or is_accented) and not _EMOJI.match(letter)
+    return (kind in ("Na", "N", "H") or is_accented) and not _EMOJI.match(letter, concurrent=False)  # See `graphemes`.
 
 
 @cache

@@ -45,9 +45,10 @@ def lay_out(block: TextBlock, fonts: FontLibrary) -> tuple[Page, ...]:
     return tuple(_page(runs, block, fonts) for runs in pages(block.markup, block.style))
 
 
-def measure(block: TextBlock, fonts: FontLibrary) -> list[tuple[float, float]]:
+@lru_cache(maxsize=16_384)
+def measure(block: TextBlock, fonts: FontLibrary) -> tuple[tuple[float, float], ...]:
     """The width and height of each page that `lay_out` would give, without placing letters."""
-    return [_size(list(_lines(runs, block, fonts)), block) for runs in pages(block.markup, block.style)]
+    return tuple(_size(list(_lines(runs, block, fonts)), block) for runs in pages(block.markup, block.style))
 
 
 def _page(runs: list[Run], block: TextBlock, fonts: FontLibrary) -> Page:

@@ -31,7 +31,8 @@ class Letter(NamedTuple):
 
 
 def graphemes(text: str) -> list[str]:
-    return _GRAPHEME.findall(text)
+    # By default `regex` lets go of the GIL and takes it straight back, so often that a waiting reply never gets it.
+    return _GRAPHEME.findall(text, concurrent=False)
 
 
 def letters_of(run: Run, block: TextBlock, fonts: FontLibrary) -> Iterator[Letter]:

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from ymm4d.qa.missing_files import MissingFile, missing_files
@@ -24,6 +24,7 @@ class CheckedTimeline:
     snapshot: Snapshot
     characters: Mapping[str, Json]
     criteria: Criteria
+    _looks: dict[Item, Look | None] = field(default_factory=dict)
 
     @cached_property
     def missing_files(self) -> Mapping[str, MissingFile]:
@@ -49,7 +50,9 @@ class CheckedTimeline:
 
     def text_look(self, item: Item) -> Look | None:
         """How the item shows its text, if it shows any."""
-        return Look.of(item, self.characters) if item.type in Kind.WITH_TEXT else None
+        if item not in self._looks:
+            self._looks[item] = Look.of(item, self.characters) if item.type in Kind.WITH_TEXT else None
+        return self._looks[item]
 
     def has_room(self, item: Item, layer: int, start: int, end: int) -> bool:
         """Whether `item` could lie there."""

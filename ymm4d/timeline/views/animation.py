@@ -50,6 +50,8 @@ def first_value(animation: Json) -> float:
 
 def is_constant(animation: Json) -> bool:
     """Whether its value never changes, whatever its type says."""
+    if kind_of(animation) == STILL:
+        return True
     stored = numbers(animation)
     return not any(stored[1:2]) if kind_of(animation) == PER_FRAME else len(set(stored)) == 1
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 from ymm4d.timeline.items import Item, Json
@@ -203,8 +204,13 @@ def anchor_of(base_point: str) -> tuple[float, float]:
 
 def rgba(text: object, default: Rgba) -> Rgba:
     """The colour that #AARRGGBB or #RRGGBB stands for, or `default` if `text` is neither."""
+    return _parsed_colour(str(text)) or default
+
+
+@lru_cache(maxsize=1024)
+def _parsed_colour(text: str) -> Rgba | None:
     try:
-        alpha, red, green, blue = bytes.fromhex(colour(str(text))[1:])
+        alpha, red, green, blue = bytes.fromhex(colour(text)[1:])
     except ValueError:
-        return default
+        return None
     return red, green, blue, alpha

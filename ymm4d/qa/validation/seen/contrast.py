@@ -29,7 +29,7 @@ class Ink(NamedTuple):
     @classmethod
     def of(cls, alone: Pixels, alpha: Pixels, ground: Pixels, opacity: float, letter_size: float) -> "Ink":
         """From a picture of the text alone on a plain `ground`."""
-        rows, columns = np.nonzero(alpha > alpha.max() // 2)
+        rows, columns = np.divmod(np.flatnonzero(alpha > alpha.max() // 2), alpha.shape[1])
         under = ground[rows, columns].astype(np.float32)
         colours = under + (alone[rows, columns] - under) * (255 / alpha[rows, columns, None])
         row, column = (_squares(each, letter_size) for each in (rows, columns))

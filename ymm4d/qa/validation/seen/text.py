@@ -3,24 +3,19 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from ymm4d.messages import Message
 from ymm4d.qa.validation.checked_timeline import CheckedTimeline
 from ymm4d.qa.validation.fixes import about, set_values_of_all
-from ymm4d.qa.validation.seen.contrast import Ink, opacity_of, stands_out_by_itself
+from ymm4d.qa.validation.seen.contrast import opacity_of, stands_out_by_itself
+from ymm4d.qa.validation.seen.gauge import Gauge
 from ymm4d.qa.validation.seen.moments import Moment
 from ymm4d.qa.validation.seen.viewer import Viewer
-from ymm4d.render.inspection import Footprint, Sight
-from ymm4d.render.sprite import Pixels
 from ymm4d.timeline.issues import Issue
 from ymm4d.timeline.items import Item, Json
 from ymm4d.timeline.markup import without_tags
 from ymm4d.timeline.views import Key, Kind, Look, Text
 
-_HIDING_ALPHA = 200
 _LOST_LETTERS = 0.7  # This much of one letter is enough to lose a word.
-_FAINT_SHARE = 0.1
 
 
 class Finding(NamedTuple):
@@ -49,24 +44,11 @@ def needs_a_look(moment: Moment) -> bool:
 
 
 def text_findings(timeline: CheckedTimeline, viewer: Viewer, moment: Moment) -> Iterator[Finding]:
-    sight = viewer.sight(moment.frame)
-    own = sight.footprint(moment.item)
-    if own is None or not own.alpha.any():
-        return
-    ink = _ink(viewer, sight, moment, own.alpha)
-    boxed = ink.on_its_box() if moment.look.has_effects else None
-    if covered := _covered(timeline, viewer, sight, moment, own, ink if boxed is None else boxed):
+    gauge = Gauge(viewer, moment)
+    if covered := _covered(timeline, viewer, gauge, moment):
         yield covered
-    if faint := _faint(viewer, sight, moment, ink, boxed):
+    if faint := _faint(viewer, gauge, moment):
         yield faint
-
-
-def _ink(viewer: Viewer, sight: Sight, moment: Moment, alpha: Pixels) -> Ink:
-    look = moment.look
-    groups = {item.id for item in moment.behind if item.type == Kind.GROUP}
-    alone, ground = sight.picture({look.item.id, *groups}), sight.picture(())
-    letter_size = look.font_size.first * abs(look.zoom.first) / 100 * viewer.scale
-    return Ink.of(alone, alpha, ground, opacity_of(look), letter_size)
 
 
 def _possible_covers(moment: Moment) -> list[Look]:
@@ -81,19 +63,15 @@ def _possible_covers(moment: Moment) -> list[Look]:
     ]
 
 
-def _covered(
-    timeline: CheckedTimeline, viewer: Viewer, sight: Sight, moment: Moment, own: Footprint, ink: Ink
-) -> Finding | None:
+def _covered(timeline: CheckedTimeline, viewer: Viewer, gauge: Gauge, moment: Moment) -> Finding | None:
     letters = len("".join(without_tags(moment.item.text or "").split()))
     for cover in _possible_covers(moment):
-        if (over := sight.footprint(cover.item)) is None:
-            continue
-        share = np.count_nonzero(over.alpha[ink.where] >= _HIDING_ALPHA) / max(len(ink.colours), 1)
+        share, hides_all = gauge.covering(cover.item)
         if share * letters < _LOST_LETTERS or not viewer.draws_truly([moment.item, cover.item]):
             continue
         if cover.item.type == Kind.TEXT:
-            mend = _moved_clear(viewer, moment, own, over)
-        elif moment.item.type == Kind.TEXT and over.alpha.min() >= _HIDING_ALPHA:
+            mend = _moved_clear(gauge, moment, cover)
+        elif moment.item.type == Kind.TEXT and hides_all:
             continue  # A cutaway hides a standing title on purpose, as it hides all else.
         else:
             mend = _brought_in_front(timeline, moment, cover)
@@ -108,31 +86,23 @@ def _brought_in_front(timeline: CheckedTimeline, moment: Moment, cover: Look) ->
     return {Key.IS_ALWAYS_ON_TOP: True, Key.LAYER: max(timeline.layers) + 1}
 
 
-def _moved_clear(viewer: Viewer, moment: Moment, own: Footprint, over: Footprint) -> Json | None:
-    """Above or below the other text, whichever is towards the middle of the screen."""
+def _moved_clear(gauge: Gauge, moment: Moment, cover: Look) -> Json | None:
     if any(item.type == Kind.GROUP for item in moment.behind):
         return None
-    is_low = over.bounds[1] + over.bounds[3] > own.alpha.shape[0]
-    step = over.bounds[1] - own.bounds[3] - 2 if is_low else over.bounds[3] - own.bounds[1] + 2
-    return {Key.Y: round(moment.look.y.first + step / viewer.scale)}
+    return {Key.Y: round(moment.look.y.first + gauge.step_clear_of(cover.item))}
 
 
-def _faint(viewer: Viewer, sight: Sight, moment: Moment, ink: Ink, boxed: Ink | None) -> Finding | None:
-    """`boxed` are the letters that show on the text's own box, if it has one."""
+def _faint(viewer: Viewer, gauge: Gauge, moment: Moment) -> Finding | None:
     look = moment.look
     # A copy of the words, behind or in front, is part of their lettering.
     has_copy = any(each.text == look.item.text for each in moment.others)
     if has_copy or stands_out_by_itself(look) or look.blend != "Normal":
         return None
-    if boxed is not None:
-        share, backdrop = float(len(boxed.colours) == 0), []
-    elif (plain := ink.plain()).mean() >= _FAINT_SHARE:
-        share = ink.faint_share(plain, sight.picture({item.id for item in moment.behind}))
-        # A 立ち絵 that is missing leaves most of the backdrop as it is.
-        backdrop = [item for item in moment.behind if item.type != Kind.TACHIE]
-    else:
+    if (faint := gauge.faintness()) is None:
         return None
-    if share < _FAINT_SHARE or not viewer.draws_truly([look.item, *backdrop]):
+    # A 立ち絵 that is missing leaves most of the backdrop as it is.
+    backdrop = [] if faint.has_box else [item for item in moment.behind if item.type != Kind.TACHIE]
+    if not viewer.draws_truly([look.item, *backdrop]):
         return None
-    mend = Text.outlined(dark=ink.is_light) | (Text.solid(look) if opacity_of(look) < 1 else {})
-    return Finding("TEXT_FAINT", moment, share, None, mend)
+    mend = Text.outlined(dark=faint.is_light) | (Text.solid(look) if opacity_of(look) < 1 else {})
+    return Finding("TEXT_FAINT", moment, faint.share, None, mend)

@@ -12,6 +12,7 @@ from ymm4d.timeline.changes import Change
 from ymm4d.timeline.items import REGENERATED_FIELDS, Item, Json
 from ymm4d.timeline.views import Key
 from ymm4d.timeline.views.animation import follows_keyframes, is_animation, key_frames, kind_of, numbers
+from ymm4d.timeline.views.lettering import decorated_words
 from ymm4d.timeline.views.property_paths import name_of
 
 _MOST_SETTINGS = 40
@@ -40,6 +41,9 @@ class _Comparison:
 
     def settings(self) -> Iterator[Json]:
         old, new = self.old.without(_NOT_SHOWN), self.new.without(_NOT_SHOWN)
+        old_words, new_words = (" / ".join(decorated_words(each)) for each in (self.old, self.new))
+        if old_words != new_words:  # They tell a person more than the runs of letters that YMM4 stores.
+            old[Key.DECORATIONS], new[Key.DECORATIONS] = old_words, new_words
         for name in sorted({**new, **old}, key=lambda name: name not in Key.PLACE):
             yield from self._differences([name_of(self.new, (name,))], old.get(name), new.get(name))
         yield from self._differences([Key.REMARK], self.old.remark, self.new.remark)

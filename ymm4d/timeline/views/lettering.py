@@ -149,6 +149,14 @@ def with_decorations(item: Item, decorations: Sequence[Decoration]) -> Item:
     return item.changed({"Decorations": runs})
 
 
+def decorated_words(item: Item) -> list[str]:
+    """The stretches of its text that have a style of their own."""
+    runs = item.data.get("Decorations")
+    units = (item.text or "").encode("utf-16-le", "surrogatepass")  # What a run counts.
+    decorations = filter(None, map(_decoration, runs)) if isinstance(runs, list) else ()
+    return [units[2 * each.start : 2 * each.end].decode("utf-16-le", "replace") for each in decorations]
+
+
 def utf16_length(text: str) -> int:
     return len(text.encode("utf-16-le", "surrogatepass")) // 2
 

@@ -130,6 +130,8 @@ class Voice(View):
         """The voice saying what `made` does, from its start. It keeps its own parameters, unless they lack a style."""
         gains_style = self.parameters.style_id is None and Voice(made).parameters.style_id is not None
         own = {"VoiceParameter": self.parameters.json} if self.parameters and not gains_style else {}
+        if made.text == self.item.text:  # Emphasis belongs to the subtitle, which has not changed.
+            own |= self.item.fields(["Decorations"])
         return self.item.changed({**Voice(made).synthesis(), **own, "ContentOffset": "00:00:00"})
 
 

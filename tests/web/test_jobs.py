@@ -5,7 +5,7 @@ import pytest
 from playwright.async_api import expect
 
 from tests.support.browser import Dashboard, new_link
-from tests.support.markers import markers
+from tests.support.markers import markers, voice
 from tests.support.media import write_tone, write_video
 from tests.support.projects import item, text_item, write_items
 
@@ -80,6 +80,18 @@ async def test_each_kind_of_edit_shows_before_and_after(ui, served, tmp_path):
     await expect(settings.first.locator("polyline")).to_have_count(2)
 
 
+async def test_emphasis_outlasts_a_new_reading_and_is_shown_by_its_words(ui, served, tmp_path):
+    runs = [{"Start": 0, "Length": 3}, {"Start": 3, "Length": 2, "IsBold": True, "HasDecoration": True}]
+    line = voice("𠮷は大事", 0, 60, Hatsuon="よし", Decorations=runs)
+    await served("control/open", path=write_items(tmp_path / "強調.ymmp", [line]))
+    await expect(ui.page.locator("h1")).to_have_text("強調")
+    await ui.page.get_by_role("tab", name="Jobs").click()
+    await served("edit_item/property", frame=0, layer=line["Layer"], prop="Hatsuon", value="よしわだいじ")
+    await served("edit_item/property", frame=0, layer=line["Layer"], prop="Serif", value="別の話")
+    await expect(ui.page.locator("#job-details .setting", has_text="別の話")).to_be_visible()
+    assert "Emphasis: 大事 → none" in await ui.page.locator("#job-details .setting").all_inner_texts()
+
+
 async def test_a_jobs_video_stays_its_own_and_goes_on_playing(ui, served, tmp_path):
     page, details, video = ui.page, ui.page.locator("#job-details"), tmp_path / "動画 #1.webm"
     await served("preview/watch", duration_ms=2000)
@@ -129,6 +141,7 @@ async def test_a_files_findings_are_marked_only_where_the_project_plays_them(ui,
 
     clip = item("VideoItem", 300, 90, FilePath=str(path), ContentOffset="00:00:02")
     await served("control/open", path=write_items(tmp_path / "実況.ymmp", [clip]))
+    await expect(ui.page.locator(".job-row", has_text="動画.ymmp").first).to_contain_text("In “動画”")
     await row_of(ui, check).click()
     await details.get_by_role("button", name="Turn into markers").click()
     await expect(ui.page.locator("#toast")).to_contain_text("added: 1. Left out, with no place on this timeline: 1.")

@@ -4,7 +4,7 @@ import { ask } from "./link.js";
 import { bookOf } from "./markers/books.js";
 import { pause } from "./playback/player.js";
 import { clamp, state, update } from "./state.js";
-import { fit } from "./timeline/view.js";
+import { fit, revealVoices } from "./timeline/view.js";
 
 let markers = null; // As last told. Two projects may have the same, and then the daemon does not tell them again.
 
@@ -27,7 +27,9 @@ export function noteProject({ sighting, markers: told, ...news }) {
     book.told = markers;
     book.publish();
   }
-  if (isAnother) fit();
+  if (!isAnother) return;
+  fit();
+  revealVoices();
 }
 
 /** Asks for the project again, of a daemon that is new or has been given another language. */

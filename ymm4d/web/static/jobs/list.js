@@ -4,13 +4,22 @@ import { byId, fill, h } from "../dom.js";
 import { ask } from "../link.js";
 import { state, update, watch } from "../state.js";
 import { t, timeOfDay } from "../text.js";
-import { isUnfinished, jobName, jobSubject, progressText, reasonToWait, statusIcon, statusText } from "./wording.js";
+import {
+  isUnfinished,
+  jobName,
+  jobSubject,
+  otherProject,
+  progressText,
+  reasonToWait,
+  statusIcon,
+  statusText,
+} from "./wording.js";
 
 const PAGE = 40;
 
 const rows = h("div.job-rows");
 const footer = h("div.job-footer");
-const drawn = new Map(); // Job id -> {element, job}.
+const drawn = new Map(); // Job id -> {element, job, setting}.
 let wanted = PAGE;
 let following = true; // The newest job is shown until the person picks another.
 
@@ -60,6 +69,7 @@ function rowParts(job) {
     h("strong", {}, jobName(job)),
     h("time.muted", {}, timeOfDay(job.created_at)),
     h("span.muted", {}, job.status === "running" ? progressText(job) : waits ? reasonToWait(job) : settled),
+    otherProject(job) ? h("span.muted.other-project", {}, t("job.ofProject", { name: otherProject(job) })) : null,
     job.status === "running" && h("progress", { max: 100, value: job.progress }),
   ];
 }
@@ -68,13 +78,14 @@ function showRow(job) {
   const id = job.job_id;
   const last = drawn.get(id);
   const element = last?.element ?? h("button.job-row", { "data-job": id, onclick: () => choose(id) });
-  if (last?.job !== job || last.language !== state.language || job.status === "queued") {
+  const setting = JSON.stringify([state.language, otherProject(job)]);
+  if (last?.job !== job || last.setting !== setting || job.status === "queued") {
     if (element.dataset.status !== job.status) fill(element, statusIcon(job), h("span.job-text"));
     element.dataset.status = job.status;
     fill(element.lastChild, rowParts(job));
   }
   element.setAttribute("aria-current", id === state.selectedJob);
-  drawn.set(id, { element, job, language: state.language });
+  drawn.set(id, { element, job, setting });
   return element;
 }
 
@@ -92,4 +103,4 @@ const older = h("button", { onclick: () => ((wanted += PAGE), loadJobs()) });
 
 byId("job-details").addEventListener("play", holdSelection, { capture: true });
 fill(byId("job-list"), h("div.scrolls", {}, rows, fill(footer, older)));
-watch(["jobs", "selectedJob", "language"], show);
+watch(["jobs", "selectedJob", "language", "project"], show);

@@ -11,6 +11,12 @@ export const jobName = (job) => translated(`kind.${job.kind}`) ?? job.kind;
 export const jobSubject = ({ subject, subject_is_field }) =>
   subject_is_field ? fieldName(subject.split(/[.[\]]+/).filter(Boolean)) : subject;
 
+/** The name of the job's project, unless that is the one on the screen. */
+export function otherProject({ projectPath: path }) {
+  if (!path || path === state.project?.projectPath) return "";
+  return path.replace(/^.*[\\/]|\.ymmp$/gi, "");
+}
+
 // A check that ran to its end and found errors must not look like good news.
 const foundErrors = (job) => job.passed === false;
 

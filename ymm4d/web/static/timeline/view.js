@@ -53,6 +53,15 @@ export function fit() {
   layOut();
 }
 
+/** A theme's backgrounds fill the first layers, and would otherwise be all that is in sight. */
+export function revealVoices() {
+  const hasVoices = (layer) => layer.items.some((item) => item.type === "VoiceItem");
+  const bottom = (view.layers.findLastIndex(hasVoices) + 1) * LAYER_ROW;
+  const hiddenRows = Math.ceil((headHeight() + bottom - view.height) / LAYER_ROW);
+  rail.scrollTop = clamp(hiddenRows, 0, Math.max(view.layers.findIndex(hasVoices), 0)) * LAYER_ROW;
+  readScroll();
+}
+
 export function reveal(seconds = state.playhead / fps()) {
   if (!isInSight(xOf(seconds))) scrollTo(view.left + xOf(seconds) - (GUTTER + view.width) / 2);
 }

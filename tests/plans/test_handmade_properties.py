@@ -12,6 +12,15 @@ from tests.support.plans import placed
 
 SEEDS = int(os.environ.get("YMM4D_PLAN_SEEDS", "6"))
 EVERY_LINE = os.environ.get("YMM4D_EVERY_LINE") == "1"
+KINDS = ("longer", "shorter", "after", "before", "remove")
+
+
+def patch_of(kind, name):
+    return {
+        "longer": {"set": {name: {"text": LONG}}},
+        "shorter": {"set": {name: {"text": SHORT}}},
+        "remove": {"remove": [name]},
+    }.get(kind) or insertion(kind, name)
 
 
 async def saved(call, path, editor_name="file"):
@@ -55,16 +64,80 @@ async def test_any_reword_insertion_or_removal(call, editor_name, tmp_path, requ
         await adopted(call, path, messy_timeline(dice), editor_name)
         lines = {name: item for name, item in (await placed(call)).items() if name.startswith("line")}
         original = await saved(call, path, editor_name)
-        for kind in ("longer", "shorter", "after", "before", "remove"):
+        for kind in KINDS:
             name = dice.choice(list(lines))
-            patch = {
-                "longer": {"set": {name: {"text": LONG}}},
-                "shorter": {"set": {name: {"text": SHORT}}},
-                "remove": {"remove": [name]},
-            }.get(kind) or insertion(kind, name)
+            patch = patch_of(kind, name)
             now = await revised_and_reverted(call, lines[name], patch, seed)
             assert kind != "longer" or now.length > lines[name].length
             assert await saved(call, path, editor_name) == original, (seed, patch)
+
+
+async def revise(call, patch):
+    return (await call("apply_edit", idempotency_key="k", patch=patch))["job_id"]
+
+
+async def contents(call):
+    return {name: item.revision for name, item in (await placed(call)).items()}
+
+
+async def frames(call):
+    return {name: (item.frame, item.end) for name, item in (await placed(call)).items()}
+
+
+async def two_patches(call, seed, path, editor_name="file"):
+    """Adopts a messy timeline, and returns two patches of different lines."""
+    dice = random.Random(seed)
+    await adopted(call, path, messy_timeline(dice), editor_name)
+    first, second = dice.sample([name for name in await placed(call) if name.startswith("line")], 2)
+    older, later = patch_of(KINDS[seed % len(KINDS)], first), patch_of(dice.choice(KINDS), second)
+    for insert in later.get("insert", ()):
+        insert["items"][0]["id"] = "later"
+    return older, later
+
+
+async def test_a_reverted_older_revision_leaves_no_trace(call, editor_name, tmp_path, request):
+    if editor_name == "ymm4":
+        request.getfixturevalue("stand_in").switch(KeepsOverlaps=True)
+    for seed in range(SEEDS if editor_name == "file" else SEEDS // 2):
+        older, later = await two_patches(call, seed, tmp_path / f"{seed}.ymmp", editor_name)
+        original = await contents(call)
+        await revise(call, later)
+        without_it = await contents(call)
+        await call("control/undo")
+        older_job, later_job = await revise(call, older), await revise(call, later)
+        with_both = await contents(call)
+
+        revert = await call("control/revert", job_id=older_job)
+
+        assert await contents(call) == without_it, (seed, older, later)
+        assert (await call("apply_edit", idempotency_key="k"))["replayed"], seed
+        if seed % 2:
+            await call("control/revert", job_id=later_job)
+        else:
+            await call("control/revert", job_id=revert["job_id"])
+        assert await contents(call) == (original if seed % 2 else with_both), (seed, older, later)
+
+
+async def test_after_a_move_by_hand_a_revert_names_what_may_differ(call, tmp_path):
+    async def move_by_hand():
+        await call("edit_item/property", item_id=(await placed(call))["text1"].id, prop="Layer", value=30)
+
+    for seed in range(SEEDS):
+        older, later = await two_patches(call, seed, tmp_path / f"{seed}.ymmp")
+        await revise(call, later)
+        without_it = await frames(call)
+        await call("control/undo")
+        older_job = await revise(call, older)
+        await revise(call, later)
+        await move_by_hand()
+
+        reply = await call("control/revert", job_id=older_job)
+
+        named = {
+            name for each in reply.get("warnings", ()) if each["code"] == "FRAMES_MAY_DIFFER" for name in each["ids"]
+        }
+        assert {name for name, span in (await frames(call)).items() if span != without_it[name]} <= named, seed
+        assert (await placed(call))["text1"].layer == 30
 
 
 async def test_the_lines_of_real_projects_made_longer_and_shorter(call, samples, tmp_path):

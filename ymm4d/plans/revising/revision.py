@@ -13,7 +13,7 @@ from ymm4d.plans.layout.overlaps import make_room
 from ymm4d.plans.layout.timing import Timing, lay_out
 from ymm4d.plans.layout.transitions import crossing_settings, plan_crossings
 from ymm4d.plans.layout.written_plans import WrittenPlanPlacer
-from ymm4d.plans.matching.binding import LISTED, Binding, content_conflict, unbroken
+from ymm4d.plans.matching.binding import Binding, content_conflict, unbroken
 from ymm4d.plans.matching.materials import Materials
 from ymm4d.plans.matching.merging import MergePolicy, merge_fields, merged_item
 from ymm4d.plans.matching.records import ItemRecord, Place
@@ -22,7 +22,15 @@ from ymm4d.plans.model import Plan, PlanItem
 from ymm4d.plans.model.items import id_in
 from ymm4d.plans.revising.building import BuildContext, build, emphasis_of, fields_set, media_length
 from ymm4d.plans.revising.pictures import PlanPictures, fills_screen, fitted_zoom
-from ymm4d.plans.revising.steps import Conflict, ConflictReason, Reason, Step, overlap_issues, range_issues
+from ymm4d.plans.revising.steps import (
+    Conflict,
+    ConflictReason,
+    Reason,
+    Step,
+    left_behind_issues,
+    overlap_issues,
+    range_issues,
+)
 from ymm4d.timeline.audibility import Mixer
 from ymm4d.timeline.changes import Change
 from ymm4d.timeline.issues import Issue
@@ -142,24 +150,12 @@ class _Reviser:
         used = {record.blank for record in result.records.values()}
         result.blanks = {name: blank for name, blank in self._binding.blanks.items() if name in used}
         result.issues += range_issues(result.steps) + overlap_issues(result.steps, self._outsiders)
-        result.issues += self._left_behind()
+        result.issues += left_behind_issues([step.change for step in result.steps if step.change], self._outsiders)
         return result
 
     def _as_placed(self, item: PlanItem) -> Item | None:
         current = self._binding.items.get(item.slot)
         return current and self.positions[item.id].actual.given_to(current)
-
-    def _left_behind(self) -> list[Issue]:
-        """Items outside the plan never change, so those that start during a line that moves fall out of step."""
-        changes = (step.change for step in self._result.steps if step.change and step.item.type == Kind.VOICE)
-        vacated = Coverage(
-            (change.before.frame, change.before.end)
-            for change in changes
-            if change.before and (change.after is None or change.after.frame != change.before.frame)
-        )
-        left = [item.id for item in self._outsiders if item.frame and vacated.touches(item.frame, item.frame + 1)]
-        wording = Message("LEFT_BEHIND", count=len(left))
-        return [Issue.warning(wording, count=len(left), item_ids=left[:LISTED])] if left else []
 
     def _own_length(self, item: PlanItem) -> int | Fraction | None:
         record, current = self._binding.records.get(item.slot), self._binding.items.get(item.slot)

@@ -5,11 +5,14 @@ from dataclasses import dataclass, field
 from typing import Literal, TypedDict
 
 from ymm4d.messages import Message
+from ymm4d.plans.matching.binding import LISTED
 from ymm4d.plans.matching.records import Place
-from ymm4d.timeline.changes import Change, new_overlaps
+from ymm4d.timeline.changes import Change, ChangeSet, new_overlaps
 from ymm4d.timeline.issues import Issue
 from ymm4d.timeline.items import Item
+from ymm4d.timeline.spans import Coverage
 from ymm4d.timeline.times import MAX_FRAME
+from ymm4d.timeline.views import Kind
 
 # It is not on the timeline; it was found by its tag; it was found by its content; the plan no longer has it.
 Reason = Literal["missing", "binding", "content", "dropped"]
@@ -82,3 +85,16 @@ def overlap_issues(steps: Collection[Step], outsiders: Collection[Item]) -> list
             )
         )
     return issues
+
+
+def left_behind_issues(changes: ChangeSet, outsiders: Collection[Item]) -> list[Issue]:
+    """Items outside the plan never change, so those that start during a line that moves fall out of step."""
+    vacated = Coverage(
+        (line.frame, line.end)
+        for change in changes
+        if (line := change.before) and line.type == Kind.VOICE
+        if change.after is None or change.after.frame != line.frame
+    )
+    left = [item.id for item in outsiders if item.frame and vacated.touches(item.frame, item.frame + 1)]
+    wording = Message("LEFT_BEHIND", count=len(left))
+    return [Issue.warning(wording, count=len(left), item_ids=left[:LISTED])] if left else []

@@ -132,7 +132,7 @@ class History:
 
     def state_before(self, entry: RevisionEntry) -> PlanState | None:
         """The state before a revision, if all that came after it has cancelled out."""
-        for each, before, after in self._states_back():
+        for each, before, after in self.states_back():
             if each.number == entry.number:
                 same = after.plan == self.state.plan and after.rest["records"] == self.state.rest["records"]
                 return before if same else None
@@ -147,7 +147,8 @@ class History:
             plan, after = with_delta(plan, step), plan
             yield entry, plan, after
 
-    def _states_back(self) -> Iterator[tuple[RevisionEntry, PlanState, PlanState]]:
+    def states_back(self) -> Iterator[tuple[RevisionEntry, PlanState, PlanState]]:
+        """As `plans_back`, with all that is stored of the plan."""
         state = self.state
         for entry, plan, _ in self.plans_back():
             if (step := self.rest_steps.get(str(entry.number))) is None:
@@ -160,7 +161,7 @@ class History:
 
         One that changed no item, such as a chapter's title, was no undo step, and is kept.
         """
-        steps = list(islice(self._states_back(), undone_count(self.entries, snapshot)))
+        steps = list(islice(self.states_back(), undone_count(self.entries, snapshot)))
         if not steps:
             return self
         names = {str(entry.number) for entry, _, _ in steps}

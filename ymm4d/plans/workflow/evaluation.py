@@ -157,9 +157,16 @@ async def with_real_voices(session: Session, evaluation: Evaluation) -> Evaluati
     voices = {
         item.id: NewVoice(each.item, each.length_source) for item, each in zip(evaluation.unvoiced, made, strict=False)
     }
+    return replace(await asyncio.to_thread(with_voices, evaluation, voices), failure=failure)
+
+
+def with_voices(evaluation: Evaluation, voices: Mapping[str, NewVoice]) -> Evaluation:
+    """The evaluation with these voices, by the ids of their lines, in place of estimates. Blocks."""
+    if not evaluation.unvoiced:
+        return evaluation
     materials = replace(evaluation.materials, voices={**evaluation.materials.voices, **voices}, estimated=False)
-    revision = await asyncio.to_thread(revise, evaluation.wanted.plan, evaluation.binding, materials, evaluation.policy)
-    return replace(evaluation, materials=materials, revision=revision, failure=failure)
+    revision = revise(evaluation.wanted.plan, evaluation.binding, materials, evaluation.policy)
+    return replace(evaluation, materials=materials, revision=revision)
 
 
 def _spec(evaluation: Evaluation, item: PlanItem) -> VoiceSpec:

@@ -28,7 +28,21 @@ def documents_of(
     session: Session, evaluation: Evaluation, steps: Sequence[Step], *, at_once: bool, reverts: int | None = None
 ) -> Documents:
     """The plan with its history after `steps`, which are committed `at_once` or else scene by scene."""
-    wanted, revision, history = evaluation.wanted, evaluation.revision, evaluation.wanted.history
+    wanted, history = evaluation.wanted, evaluation.wanted.history
+    state = state_after(session, evaluation, steps, at_once=at_once)
+    changes = [step.change for step in steps if step.change]
+    if history is None:
+        history = History(state, [RevisionEntry(1, _job_id(session), time.time(), {})])
+    elif wanted.resumed or (history.state.plan == state.plan and not changes):
+        history = history.amended(state)
+    else:
+        history = with_revision(session, history, state, changes, reverts)
+    return documents_for(wanted.key, history) | ducking_curves(evaluation)
+
+
+def state_after(session: Session, evaluation: Evaluation, steps: Sequence[Step], *, at_once: bool) -> PlanState:
+    """The plan with its records after `steps`."""
+    wanted, revision = evaluation.wanted, evaluation.revision
     records = _pruned(evaluation, _dated(evaluation, steps, at_once))
     used = {record.blank for record in records.values()}
     scene_ids = [*(wanted.stored.scene_ids if wanted.stored else ()), *(scene.id for scene in wanted.plan.scenes)]
@@ -42,15 +56,7 @@ def documents_of(
         evaluation.binding.adopted,
         evaluation.borrowed,
     )
-    state = PlanState.of(stored, outline(wanted.plan, revision))
-    changes = [step.change for step in steps if step.change]
-    if history is None:
-        history = History(state, [RevisionEntry(1, _job_id(session), time.time(), {})])
-    elif wanted.resumed or (history.state.plan == state.plan and not changes):
-        history = history.amended(state)
-    else:
-        history = with_revision(session, history, state, changes, reverts)
-    return documents_for(wanted.key, history) | _ducking_curves(evaluation)
+    return PlanState.of(stored, outline(wanted.plan, revision))
 
 
 def with_revision(
@@ -98,7 +104,7 @@ def _pruned(evaluation: Evaluation, records: Mapping[str, ItemRecord]) -> dict[s
     return {slot: former.get(slot, record) for slot, record in records.items() if slot not in dropped}
 
 
-def _ducking_curves(evaluation: Evaluation) -> Documents:
+def ducking_curves(evaluation: Evaluation) -> Documents:
     """So that duck_bgm knows the plan's curves, and the volume that they started from."""
     revision = evaluation.revision
     ducked = {item.id: item for item in evaluation.wanted.plan.items() if item.duck}

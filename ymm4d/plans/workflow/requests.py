@@ -135,7 +135,7 @@ async def resolve(session: Session, snapshot: Snapshot, request: PlanRequest) ->
         key, history = request.idempotency_key, await required_history(documents, snapshot, request.idempotency_key)
         stored = earlier = await asyncio.to_thread(attrgetter("state.stored"), history)
         patch = None if earlier.author == author else request.patch  # A resumed job has applied it.
-        plan = await asyncio.to_thread(_patched_plan, earlier, patch)
+        plan = await asyncio.to_thread(patched_plan, earlier, patch)
         as_json, hashed = await asyncio.to_thread(hashed_json, plan)
         request.check_hash(hashed)
     resumed = stored is not None and stored.author == author
@@ -179,7 +179,7 @@ class _PatchedItemsRequest(Strict):
     patch: _PatchedItems
 
 
-def _patched_plan(stored: StoredPlan, patch: Patch | None) -> Plan:
+def patched_plan(stored: StoredPlan, patch: Patch | None) -> Plan:
     known_items = {id_in(slot) for slot in stored.records}
     if patch is None:
         return parse(Plan, stored.plan)

@@ -11,16 +11,23 @@ from ymm4d.messages import Message
 from ymm4d.plans.model import Plan
 from ymm4d.plans.model.patch import Patch
 from ymm4d.plans.model.rebasing import rebased
+from ymm4d.plans.model.rows import rows_by_id
+from ymm4d.plans.revising.steps import Step
 from ymm4d.plans.storing.history import History, PlanState, RevisionEntry
-from ymm4d.plans.workflow.evaluation import evaluate, with_real_voices
+from ymm4d.plans.workflow.evaluation import Evaluation, evaluate, with_real_voices
 from ymm4d.plans.workflow.recording import documents_of, with_revision
+from ymm4d.plans.workflow.replaying import replayed_without
 from ymm4d.plans.workflow.requests import PlanRequest, WantedPlan, author_mark, hashed_json, untied_ids
 from ymm4d.plans.workflow.store import PLAN, REVISION_NOTE, documents_for, history_from, read_outlines
 from ymm4d.projects.session import Proposal, Session
 from ymm4d.timeline.changes import Change, ChangeSet, check
+from ymm4d.timeline.issues import Issue
 from ymm4d.timeline.items import Json
 from ymm4d.timeline.restoring import reverted
 from ymm4d.timeline.snapshot import Snapshot
+from ymm4d.timeline.views import Key, Kind
+
+_DOUBTS_LISTED = 100
 
 
 @dataclass(frozen=True)
@@ -49,7 +56,7 @@ async def revert_revision(
     """Takes a revision back, or gives None if the plan has no part in that.
 
     `made` is what its job changed, which is empty where the job is not known. If nothing came after the revision,
-    those very changes are taken back. Otherwise its inverse patch is applied, and all that follows is laid out again.
+    those very changes are taken back. Otherwise the plan gets its inverse patch, and is laid out again.
     """
     history, entry = revision.history, revision.entry
     if entry.undone:
@@ -60,7 +67,9 @@ async def revert_revision(
     if around is None or around[0] == around[1]:
         return None
     try:
-        return await _by_inverse_patch(session, snapshot, revision, around, made)
+        wanted = await asyncio.to_thread(_inverse, revision, around)
+        replayed = await _by_replay(session, snapshot, revision, wanted)
+        return replayed or await _by_inverse_patch(session, snapshot, revision, wanted, made)
     except Ymm4dError as error:
         if error.code not in ("EDIT_STATE_CONFLICT", "OVERLAP", "INVALID_ARGUMENT"):
             raise
@@ -84,17 +93,42 @@ def _exactly(
     return Proposal(changes, documents=documents_for(revision.key, history))
 
 
+def _inverse(revision: PlanRevision, around: Sequence[Json]) -> WantedPlan:
+    (before, after), history = around, revision.history
+    plan = parse(Plan, rebased(history.state.plan, after, before, untied_ids(history.state.stored)))
+    return WantedPlan(revision.key, plan, *hashed_json(plan), history, revises=True, resumed=False)
+
+
+async def _by_replay(
+    session: Session, snapshot: Snapshot, revision: PlanRevision, wanted: WantedPlan
+) -> Proposal | None:
+    """For an adopted plan, whose frames depend on the way that led to them. A written one says where all goes."""
+    key, history = revision.key, revision.history
+    if not history.state.rest["adopted"]:
+        return None
+    replayed = await replayed_without(session, snapshot, key, history, revision.entry)
+    # A later patch may have restated what the revision set, which is to go back all the same.
+    if replayed is None or _statements(replayed.state.plan) != _statements(wanted.json):
+        return None
+    if not replayed.changes and replayed.state.plan == history.state.plan:
+        return Proposal([])
+    state = PlanState(replayed.state.plan, {**replayed.state.rest, "author": author_mark(session)})
+    history = await asyncio.to_thread(with_revision, session, history, state, replayed.changes, revision.entry.number)
+    return Proposal(
+        replayed.changes, _warned(replayed.issues), documents=documents_for(key, history) | replayed.documents
+    )
+
+
+def _statements(plan: Json) -> list[Json]:
+    """What a plan says, without the order and the ranges, which lines that come and go change by themselves."""
+    rows = {name: {**row, "during": None} for name, row in rows_by_id(plan).items()}
+    return [{**plan, "scenes": None}, {scene["id"]: {**scene, "items": None} for scene in plan["scenes"]}, rows]
+
+
 async def _by_inverse_patch(
-    session: Session, snapshot: Snapshot, revision: PlanRevision, around: Sequence[Json], made: ChangeSet
+    session: Session, snapshot: Snapshot, revision: PlanRevision, wanted: WantedPlan, made: ChangeSet
 ) -> Proposal:
     key, history = revision.key, revision.history
-
-    def inverse() -> WantedPlan:
-        before, after = around
-        plan = parse(Plan, rebased(history.state.plan, after, before, untied_ids(history.state.stored)))
-        return WantedPlan(key, plan, *hashed_json(plan), history, revises=True, resumed=False)
-
-    wanted = await asyncio.to_thread(inverse)
     if wanted.json == history.state.plan:
         return Proposal([])
     former = {change.before.id: change.before for change in made if change.before}
@@ -111,5 +145,36 @@ async def _by_inverse_patch(
     documents = await asyncio.to_thread(
         documents_of, session, evaluation, steps, at_once=True, reverts=revision.entry.number
     )
-    warnings = [issue.as_json() for issue in evaluation.all_issues()]
-    return Proposal(changes, {"warnings": warnings} if warnings else {}, documents=documents)
+    doubts = await asyncio.to_thread(_doubts, evaluation, revision.entry, [*made, *changes])
+    return Proposal(changes, _warned(evaluation.all_issues() + doubts), documents=documents)
+
+
+def _doubts(evaluation: Evaluation, entry: RevisionEntry, changes: ChangeSet) -> list[Issue]:
+    """Names the items that follow the map of time from the first moment that a revision or its revert retimed."""
+
+    def follows_the_map(step: Step) -> bool:
+        is_placed_by_hand = step.item.type != Kind.VOICE and not {Key.FRAME, Key.LENGTH}.isdisjoint(step.by_hand)
+        return evaluation.binding.adopted or is_placed_by_hand
+
+    first = min((frame for change in changes if (frame := _first_retimed(change)) is not None), default=None)
+    if first is None:
+        return []
+    steps = sorted(evaluation.revision.steps, key=lambda step: step.item.frame)
+    ids = [step.id for step in steps if step.scene_id and step.item.end >= first and follows_the_map(step)]
+    if not ids:
+        return []
+    wording = Message("FRAMES_MAY_DIFFER", count=len(ids), frame=first, number=entry.number)
+    return [Issue.warning(wording, count=len(ids), frame=first, ids=ids[:_DOUBTS_LISTED])]
+
+
+def _first_retimed(change: Change) -> int | None:
+    before, after = change.before, change.after
+    if before is None or after is None:
+        return change.item.frame
+    if before.frame != after.frame or (before.length != after.length and after.type == Kind.VOICE):
+        return min(before.frame, after.frame)
+    return None if before.length == after.length else min(before.end, after.end)
+
+
+def _warned(issues: Sequence[Issue]) -> Json:
+    return {"warnings": [issue.as_json() for issue in issues]} if issues else {}

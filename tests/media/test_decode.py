@@ -12,10 +12,11 @@ from ymm4d.media.decode import AudioReader, VideoReader
 
 
 @pytest.mark.parametrize("suffix", ["mp4", "mkv", "webm", "avi", "ts"])
-def test_any_order_gives_the_right_frame(tmp_path, suffix):
+@pytest.mark.parametrize("far_apart", [False, True])
+def test_any_order_gives_the_right_frame(tmp_path, suffix, far_apart):
     fps = Fraction(30000, 1001)
     numbers = [*range(120), *random.Random(1).sample(range(120), 30), 0, 119, 29, 30, 59, 60]
-    with VideoReader(write_video(tmp_path / f"a.{suffix}", 4, fps=fps, size=(96, 54))) as reader:
+    with VideoReader(write_video(tmp_path / f"a.{suffix}", 4, fps=fps, size=(96, 54)), far_apart=far_apart) as reader:
         assert [picture_number(reader.frame_at(number / fps)) for number in numbers] == numbers
         assert [picture_number(reader.frame_at(time)) for time in (-1, 99)] == [0, 119]
 
@@ -29,6 +30,17 @@ def test_frames_that_are_passed_over_leave_the_others_as_they_are(tmp_path, thre
         with VideoReader(path, threads=threads) as reader:
             for number in range(step, 90, step):
                 assert np.array_equal(reader.frame_at(Fraction(number, 30)).to_ndarray(), every[number])
+
+
+@pytest.mark.parametrize("open_gop", [0, 1])
+def test_a_keyframe_decoded_alone_is_the_same_picture(tmp_path, open_gop):
+    options = {"preset": "medium", "x264-params": f"b-adapt=0:keyint=10:open-gop={open_gop}"}
+    path = write_video(tmp_path / "a.mp4", 2, size=(96, 54), options=options)
+    with av.open(path) as file:
+        every = [frame.to_ndarray() for frame in file.decode(video=0)]
+    with VideoReader(path, threads=1, far_apart=True) as reader:
+        for number in (0, 20, 20, 21, 30, 40, 39, 50, 10):
+            assert np.array_equal(reader.frame_at(Fraction(number, 30)).to_ndarray(), every[number])
 
 
 @pytest.mark.parametrize("suffix", ["mp4", "mkv"])

@@ -95,7 +95,7 @@ def _pictures(source: Path, times: Sequence[float], tick: Tick, size: tuple[int,
 
     def read(first: int) -> list[Image.Image]:
         pictures = []
-        with VideoReader(source, threads=1) as reader:
+        with VideoReader(source, threads=1, far_apart=True) as reader:
             for time in times[first : first + share]:
                 tick()
                 small = reader.frame_at(time).reformat(*size, "rgb24", interpolation="AREA")

@@ -64,12 +64,14 @@ class _MediaReader:
 class VideoReader(_MediaReader):
     """The picture that a video, or a still, shows at a time. Reading in order decodes no frame twice.
 
-    By default the decoder has a thread for each core, and those decode a few frames ahead.
+    By default the decoder has a thread for each core, and those decode a few frames ahead. `far_apart` suits a few
+    pictures from a long file: one that is asked for at a keyframe's own time takes decoding that frame alone.
     """
 
-    def __init__(self, path: str | Path, *, threads: int = 0) -> None:
+    def __init__(self, path: str | Path, *, threads: int = 0, far_apart: bool = False) -> None:
         super().__init__(path)
-        self._threads, self._target = threads, 0
+        self._threads, self._far_apart, self._target = threads, far_apart, 0
+        self._stopped_early = False
         if self.info.video is None:
             raise Ymm4dError(Message("VIDEO_STREAM_MISSING.cannot_be_shown", path=path))
         self.facts = self.info.video
@@ -134,6 +136,15 @@ class VideoReader(_MediaReader):
                 if latest < packet.pts <= self._target and not packet.is_discard:
                     latest = packet.pts
             yield packet
+            if self._far_apart and self._timed and self._is_keyframe_at_target(packet):
+                self._stopped_early, end = True, av.Packet()
+                end.stream = self._stream
+                yield end  # The decoder then gives up the frame that it holds back.
+                return
+
+    def _is_keyframe_at_target(self, packet: av.Packet[Any]) -> bool:
+        early = -1 if packet.pts is None else (self._target - packet.pts) * self._tick
+        return packet.is_keyframe and 0 <= early <= _TIMESTAMP_ROUNDING
 
     def _alpha_decoder(self) -> av.VideoCodecContext | None:
         has_alpha = any(key.lower() == "alpha_mode" and value == "1" for key, value in self._stream.metadata.items())
@@ -141,7 +152,7 @@ class VideoReader(_MediaReader):
         return cast(av.VideoCodecContext, av.CodecContext.create(name, "r")) if name else None
 
     def _must_seek(self, target: int) -> bool:
-        if self._unread or (self._shown is not None and target < self._shown[0]):
+        if self._unread or self._stopped_early or (self._shown is not None and target < self._shown[0]):
             return True
         if not self._timed or self._next is None or (target - self._next[0]) * self._tick <= _DECODE_AHEAD_SECONDS:
             return False
@@ -152,7 +163,7 @@ class VideoReader(_MediaReader):
 
     def _seek(self, target: int) -> None:
         # A seek can land late: indexes hold decoding times, and MPEG-TS has no index at all.
-        lead = 0
+        lead, self._stopped_early = 0, False
         while self._timed and (target - lead) * self._tick > self.info.origin + _TIMESTAMP_ROUNDING:
             if self._unread and self.facts.needs_first_packet:
                 next(self._frames, None)
@@ -230,7 +241,7 @@ class AudioReader(_MediaReader):
     def _resampled(self, second: int) -> Generator[Samples, None, None]:
         layout = "mono" if self.facts.channels == 1 else "stereo"
         resampler = av.AudioResampler("flt", layout, self.sample_rate)
-        with open_media(self.path) as container:
+        with open_media(self.path, try_picture=False) as container:
             for block in self._from_second(container, second, layout):
                 frame = av.AudioFrame.from_ndarray(block.reshape(1, -1), "flt", layout)
                 frame.sample_rate = self.facts.sample_rate

@@ -93,12 +93,16 @@ def _unfinished(path: str | Path, reason: Message) -> Ymm4dError:
 
 
 @contextmanager
-def open_media(path: str | Path) -> Iterator[InputContainer]:
-    """Opens a local file, whatever its name looks like. FFmpeg's errors in the block become `Ymm4dError`s."""
+def open_media(path: str | Path, *, try_picture: bool = True) -> Iterator[InputContainer]:
+    """Opens a local file, whatever its name looks like. FFmpeg's errors in the block become `Ymm4dError`s.
+
+    FFmpeg decodes a frame to learn its format, which is most of the work. An MP4's packets can be read without that.
+    """
     name = file_identity(path).path
     options = {"protocol_whitelist": "file", "pattern_type": "none"}
+    trial = {} if try_picture or probe(path).container != MP4_FAMILY else {"skip_frame": "all"}
     try:
-        with av.open(f"file:{name}", container_options=options, metadata_errors="replace") as container:
+        with av.open(f"file:{name}", options=trial, container_options=options, metadata_errors="replace") as container:
             if container.format.name in _NOT_MEDIA:
                 raise invalid_media(name, Message("media.text_or_playlist"))
             yield container

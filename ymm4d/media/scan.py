@@ -35,7 +35,7 @@ def keyframes_before(path: str | Path, times: list[float]) -> list[float]:
     info = probe(path)
     if info.container == ANIMATED_WEBP:
         return [0.0] * len(times)
-    with open_media(path) as container:
+    with open_media(path, try_picture=False) as container:
         stream = _picture_stream(container)
         found = (next(_packets_from(container, stream, info, time), None) for time in times)
         return [_seconds(each.pts, stream, info) if each and each.pts is not None else 0.0 for each in found]
@@ -47,7 +47,10 @@ def scanning(path: str | Path, threads: int, tick: Callable[[], None]) -> Iterat
     if info.container == ANIMATED_WEBP:
         yield WebpScanner(path, tick)
         return
-    with open_media(path) as container, closing(VideoScanner(container, info, threads, tick)) as scanner:
+    with (
+        open_media(path, try_picture=False) as container,
+        closing(VideoScanner(container, info, threads, tick)) as scanner,
+    ):
         yield scanner
 
 

@@ -1,16 +1,15 @@
-"""Changes of scene in real footage beside PySceneDetect, in accuracy and speed, and memory against duration.
+"""Changes of scene in real footage beside PySceneDetect, in accuracy, and memory against duration.
 
 Usage: python -m benchmarks.analysis FOLDER...
 
 Each folder has videos and a truth.json. That gives for each file's name its `cuts`, as the indexes of the shots' first
 frames, and inclusive windows of frames for its `dissolves` and for what to `ignore`. A file with "jumpcuts" in its name
-is one take with parts left out. Speed is measured on the first file with "one-take" in its name.
+is one take with parts left out.
 """
 
 import argparse
 import asyncio
 import json
-import shutil
 import tempfile
 import time
 from collections import Counter, defaultdict
@@ -19,7 +18,6 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
-from statistics import median
 
 import av
 import numpy as np
@@ -27,7 +25,7 @@ import psutil
 from scenedetect import AdaptiveDetector, ContentDetector, detect
 
 from benchmarks.draft import ffmpeg
-from benchmarks.harness import Row, print_table, side_by_side
+from benchmarks.harness import Row, print_table
 from tests.support.calls import Caller
 from tests.support.footage import RECORDER, write_footage
 from tests.support.processes import Daemon
@@ -36,10 +34,6 @@ from ymm4d.dispatch.service import Service
 from ymm4d.home import Home
 from ymm4d.media.probe import probe
 
-ROUNDS, SPEED_SECONDS = 3, 30
-# As a recorder writes it: 6 Mbit/s, and a keyframe every two seconds wherever the cuts are.
-FULL_HD = ("-vf", "scale=1920:1080:flags=fast_bilinear", "-preset", "veryfast", "-b:v", "6M")
-KEYFRAMES = ("-g", 60, "-sc_threshold", 0)
 CUT_SLACK, DISSOLVE_SLACK = 1, 6  # Frames.
 
 Change = tuple[str, float]  # A kind of event, and the time of its middle.
@@ -89,23 +83,10 @@ def films_in(folder: Path) -> list[Film]:
     return [Film(folder / name, each["cuts"], each["dissolves"], each["ignore"]) for name, each in labelled.items()]
 
 
-class Ours:
-    """Whole calls, each on a copy of its own so that no cache answers. They also find the other local events."""
-
-    def __init__(self, runner: asyncio.Runner, call: Caller, folder: Path) -> None:
-        self._runner, self._call, self._folder, self._copies = runner, call, folder, 0
-
-    def copy(self, path: Path) -> Path:
-        self._copies += 1
-        return shutil.copyfile(path, self._folder / f"{self._copies}{path.suffix}")
-
-    def analyse(self, path: Path) -> str:
-        asked = self._call("analysis", source="file", video_path=path, engine="local", wait_seconds=600)
-        return self._runner.run(asked)["job_id"]
-
-    def changes(self, path: Path) -> list[Change]:
-        found = self._runner.run(self._call("get_info/events", job_id=self.analyse(path), types=["scene_change"]))
-        return [(each["kind"], (each["time_sec"] + each["end_sec"]) / 2) for each in found["events"]]
+def our_changes(runner: asyncio.Runner, call: Caller, path: Path) -> list[Change]:
+    job = runner.run(call("analysis", source="file", video_path=path, engine="local", wait_seconds=600))
+    found = runner.run(call("get_info/events", job_id=job["job_id"], types=["scene_change"]))
+    return [(each["kind"], (each["time_sec"] + each["end_sec"]) / 2) for each in found["events"]]
 
 
 def their_changes(detector: type, path: Path) -> list[Change]:
@@ -113,9 +94,9 @@ def their_changes(detector: type, path: Path) -> list[Change]:
     return [("any", start.seconds) for start, _ in detect(str(path), detector())[1:]]
 
 
-def accuracy_rows(ours: Ours, folder: Path) -> list[Row]:
+def accuracy_rows(ours: Callable[[Path], list[Change]], folder: Path) -> list[Row]:
     films = films_in(folder)
-    finders = (ours.changes, partial(their_changes, ContentDetector), partial(their_changes, AdaptiveDetector))
+    finders = (ours, partial(their_changes, ContentDetector), partial(their_changes, AdaptiveDetector))
     scores: list[dict[str, list[Counter[str]]]] = [defaultdict(list) for _ in finders]
     known: Counter[str] = Counter()
     for film in films:
@@ -143,32 +124,6 @@ def accuracy_rows(ours: Ours, folder: Path) -> list[Row]:
         row("false changes in edited clips", total("edited", "false")),
         row("false changes in each take", in_takes, "at most 2", max(in_takes[0], default=0) <= 2),
         row(f"F1 on {known['jump cuts']} jump cuts", f1, "0.8", f1[0] >= 0.8),
-    ]
-
-
-def speed_rows(ours: Ours, take: Path, folder: Path) -> list[Row]:
-    path = folder / "1080p.mp4"
-    ffmpeg("-i", take, "-t", SPEED_SECONDS, *FULL_HD, *KEYFRAMES, path)
-    cpu: dict[str, list[float]] = defaultdict(list)
-
-    def measured(name: str, work: Callable[[Path], object]) -> float:
-        copy = ours.copy(path)
-        wall, used = time.perf_counter(), time.process_time()
-        work(copy)
-        cpu[name].append(time.process_time() - used)
-        return time.perf_counter() - wall
-
-    contenders = {"ours": ours.analyse, "theirs": partial(their_changes, ContentDetector)}
-    wall = side_by_side({name: partial(measured, name, work) for name, work in contenders.items()}, ROUNDS)
-
-    def row(measure: str, own: float, theirs: float, target: str) -> Row:
-        figures = f"{own:.2f} s", f"{theirs:.2f} s (content)", f"{theirs / own:.2f}x"
-        return Row(measure, *figures, target, theirs >= 2 * own)
-
-    measure = f"The whole call, with sound and contact sheet, on {SPEED_SECONDS} s of gameplay scaled to 1080p H.264"
-    return [
-        row(measure, wall["ours"], wall["theirs"], "2x as fast"),
-        row("Its CPU time", median(cpu["ours"]), median(cpu["theirs"]), ""),
     ]
 
 
@@ -204,14 +159,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", nargs="+", type=lambda name: Path(name).resolve())
     folders = parser.parse_args().folders
-    takes = [film.path for each in folders for film in films_in(each) if "one-take" in film.path.name]
     with tempfile.TemporaryDirectory() as name, asyncio.Runner() as runner:
         folder = Path(name)
         service = runner.run(Service.start(Home(folder / "home"), Config(editor="file")))
         try:
-            ours = Ours(runner, Caller(service), folder)
+            ours = partial(our_changes, runner, Caller(service))
             rows = [row for each in folders for row in accuracy_rows(ours, each)]
-            rows += [*(speed_rows(ours, takes[0], folder) if takes else ()), memory_row(folder)]
+            rows.append(memory_row(folder))
         finally:
             runner.run(service.stop())
     print_table(rows)

@@ -52,6 +52,14 @@ async def test_headings_moods_and_notes_direct_the_episode(project, call, tmp_pa
     assert made["scenes"][0]["items"][-1]["expression"] == "笑顔"
 
 
+async def test_a_file_that_the_script_names_is_missed_aloud(project, call, tmp_path):
+    script = tmp_path / "台本.txt"
+    script.write_text("背景: 青空\n画像: 図.png\n霊夢「いち」\n魔理沙「に」\n", encoding="utf-8")
+    for dry_run in (True, False):
+        [warning] = (await call("add_script", script_path=script, theme="story", dry_run=dry_run))["warnings"]
+        assert warning["code"] == "SCRIPT_FILE_MISSING" and ": 図.png." in warning["message"]
+
+
 async def test_adding_it_again_voices_only_what_changed_and_drops_no_patch(project, call, tmp_path):
     (script := tmp_path / "台本.txt").write_text("霊夢「いち」\n魔理沙「に」\n", encoding="utf-8")
     await call("add_script", script_path=script, theme="story")

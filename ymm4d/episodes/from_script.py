@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -21,6 +22,7 @@ from ymm4d.scripts.cues import ReadScript, read_cues, unknown_names_error
 from ymm4d.scripts.layout import Cue
 from ymm4d.scripts.request import ScriptInput
 from ymm4d.scripts.script import Aside
+from ymm4d.timeline.issues import Issue
 from ymm4d.timeline.items import Json
 
 PLAN_KEY = "script"
@@ -28,6 +30,8 @@ PLAN_KEY = "script"
 _MADE = "plan-script"  # The hashes of the plans that scripts gave. It is saved beside the project, with the plans.
 _HASHES_KEPT = 100
 _GAP_SECONDS = 0.2
+_FILE_NAME = re.compile(r".+\.[a-z][a-z0-9]{1,3}", re.IGNORECASE)  # Unlike a description, such as 青空.
+_NAMED = 10
 
 
 async def add_episode(session: Session, request: ScriptInput) -> Json:
@@ -52,11 +56,17 @@ async def add_episode(session: Session, request: ScriptInput) -> Json:
         raise unknown_names_error(cast, unknown, cues, script["numbers"])
     expressions = await named_expressions(session.app, session.workspace, snapshot)
     faceless: dict[str, None] = {}
+    missing: dict[str, None] = {}
 
     def face_for(cue: Cue) -> str | None:
         face = expressions.for_mood(cue.character, cue.mood) if cue.character and cue.mood else None
         faceless.update({f"{cue.character}（{cue.mood}）": None} if cue.mood and not face else {})
         return face
+
+    def find_file(name: str) -> Path | None:
+        path = _beside(request.script_path, name)
+        missing.update({name: None} if path is None and _FILE_NAME.fullmatch(name) else {})
+        return path
 
     def planned() -> tuple[ScriptPlan, PlanRequest]:
         found = script_plan(
@@ -64,7 +74,7 @@ async def add_episode(session: Session, request: ScriptInput) -> Json:
             script["numbers"],
             [Aside(*row) for row in script.get("asides", ())],
             face_for=face_for,
-            find_file=lambda name: _beside(request.script_path, name),
+            find_file=find_file,
             styles=list(theme.design_for(snapshot.video).styles),
             gap=request.gap if "gap" in request.model_fields_set else round(_GAP_SECONDS * snapshot.video.fps),
         )
@@ -80,6 +90,9 @@ async def add_episode(session: Session, request: ScriptInput) -> Json:
         hashes = [*made, await asyncio.to_thread(lambda: plan_hash(wanted.whole_plan.as_json()))][-_HASHES_KEPT:]
         await documents.put(session.pin.project_key, _MADE, PLAN_KEY, {"version": 1, "hashes": hashes})
         reply = await apply_plan(session, wanted)
+    if missing:
+        wording = Message("SCRIPT_FILE_MISSING", count=len(missing), names=list(missing)[:_NAMED])
+        reply = reply | {"warnings": [*reply["warnings"], Issue.warning(wording).as_json()]}
     return reply | _unused(script["notes"], found) | ({"moods_without_face": list(faceless)} if faceless else {})
 
 

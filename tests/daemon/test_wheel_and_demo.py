@@ -10,6 +10,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from ymm4d.render.tachie.presets import presets_of
+
 REPOSITORY = Path(__file__).parents[2]
 
 
@@ -43,6 +45,8 @@ def test_the_demo_runs_from_a_wheel_in_another_folder(home, tmp_path, monkeypatc
         assert animation.n_frames > 100 and (tmp_path / "demo.webp").stat().st_size < 2_000_000
     items = json.loads((folder / "demo-2.ymmp").read_bytes())["Timelines"][0]["Items"]
     assert sum("Serif" in item for item in items) == 6
+    faces = presets_of("parts", str(folder / "demo-2-media" / "こむぎ"))  # They outlive the demo's own home.
+    assert faces.keys() == {"笑顔", "驚き", "困り", "得意"}
     with av.open(folder / "demo-2.mp4") as container:
         assert container.streams.video[0].frames == max(item["Frame"] + item["Length"] for item in items)
         assert 20 <= container.duration / av.time_base <= 35

@@ -14,6 +14,12 @@ _SIDE, _MIDDLE = 400, 200
 _EYE_X, _EYE_Y, _MOUTH_Y = 64, 272, 328
 _SKIN, _SKIN_SHADE, _CHEEK, _WHITE = "#FFF0E0", "#F8D8C2", "#FFC2B8", "#FFFFFF"
 _BOTH_SIDES = (-1, 1)
+_FACES = {
+    "笑顔": {"目": "01.png", "口": "01.png"},
+    "驚き": {"眉": "03.png", "目": "02.png", "口": "02.png"},
+    "困り": {"眉": "01.png", "目": "03.png", "口": "02.png", "他2": "汗.png"},
+    "得意": {"眉": "02.png", "口": "01.png"},
+}
 
 
 @dataclass(frozen=True)
@@ -38,6 +44,15 @@ def draw_figures(folder: Path) -> None:
             path.parent.mkdir(parents=True, exist_ok=True)
             picture.finished().save(path, compress_level=1)
         (folder / name / "髪" / "00.ini").write_text("opacity=0.25\n", encoding="ascii")
+        (folder / name / "preset.ini").write_text(_presets(), encoding="utf-8-sig")
+
+
+def _presets() -> str:
+    """Names the faces beside the pictures, where YMM4 and any later revision of the demo find them."""
+    return "".join(
+        f"[{name}]\n" + "".join(f"{part}={picture}\n" for part, picture in face.items())
+        for name, face in _FACES.items()
+    )
 
 
 def _parts(design: _Design) -> Iterator[tuple[str, Sheet]]:

@@ -9,12 +9,6 @@ Json = dict[str, Any]
 
 # A character's place, and her colour.
 _CAST = {KOMUGI: ("left", "#A8481A"), SHIZUKU: ("right", "#24427F")}
-_FACES = {
-    "笑顔": {"目": "01.png", "口": "01.png"},
-    "驚き": {"眉": "03.png", "目": "02.png", "口": "02.png"},
-    "困り": {"眉": "01.png", "目": "03.png", "口": "02.png", "他": "汗.png"},
-    "得意": {"眉": "02.png", "口": "01.png"},
-}
 
 
 class _Scene(NamedTuple):
@@ -45,7 +39,7 @@ _SCENES = {
 
 
 def characters(media: Path) -> list[Json]:
-    tachie = {"usual": {"他": "飾り.png"}, "expressions": _FACES}
+    tachie = {"usual": {"他": "飾り.png"}}
     return [
         {"name": name, "color": colour, "tachie": {"path": str(media / name), "place": place, **tachie}}
         for name, (place, colour) in _CAST.items()

@@ -258,17 +258,17 @@ async def test_a_plan_that_version_1_adopted_follows_the_map_of_time(call, tmp_p
     assert (at["line5"].text, at["text2"].end, reply["warnings"]) == (before["line5"].text, at["line5"].end, [])
 
 
-async def test_readings_that_cannot_be_reverted_are_set_back_instead(call, project):
+async def test_readings_are_reverted_after_their_scenes_were_swapped(call, project):
     await call("apply_edit", plan=plan([line("a", "はくれい"), line("b")], [line("c")]), idempotency_key="k")
     await call("set_readings", readings={"はくれい": "はくらい"})
     former = (await placed(call))["a"].data["Hatsuon"]
     mended = await call("set_readings", readings={"はくれい": "はくれいじんじゃのみこ", "こんにちは": "やあ"})
     await patch(call, {"move": [{"id": "s2", "before": "s1"}], "set": {"a": {"pause_after": 7}}})
-    refused = await call.reply("control/revert", job_id=mended["job_id"])
-    assert refused["error_code"] == "REVERT_CONFLICT"
-    next_call = refused["next_call"]["arguments"]
-    assert next_call["readings"] == {"はくれい": "はくらい", "こんにちは": None}
-    await call(next_call.pop("action"), **next_call)
+    assert "note" in await call("control/revert", job_id=mended["job_id"], dry_run=True)
+    assert call.service.app.config.readings["こんにちは"] == "やあ"
+    reply = await call("control/revert", job_id=mended["job_id"])
+    assert reply["readings"] == {"はくれい": "はくらい", "こんにちは": None}
+    assert call.service.app.config.readings == {"はくれい": "はくらい"}
     at = await placed(call)
     assert (at["a"].data["Hatsuon"], at["a"].frame, at["b"].frame) == (former, at["c"].end, at["a"].end + 7)
 

@@ -109,6 +109,54 @@ async def test_real_sound_does_not_become_a_draft_unasked(zunda, call, project):
     assert (await call("set_readings", readings=LONGER, also_voice=lines))["voices_made"] == 2
 
 
+async def test_a_plans_spared_lines_outlast_its_next_revision(zunda, call, project):
+    scene = [line("real", "ぬまだ", ZUNDA), line("mended", "ぬまね"), line("plain", "ぬまよ"), line("last")]
+    await call("apply_edit", plan=plan([line("locked", "ぬまか"), *scene], gap=60), idempotency_key="k")
+    at = await placed(call)
+    await call("edit_item/property", item_id=at["mended"].id, prop="Hatsuon", value="しょー")
+    await call("edit_item/property", item_id=at["locked"].id, prop="IsLocked", value=True)
+    reasons = {"locked": "locked", "real": "would_become_draft", "mended": "changed_by_hand"}
+    before, zunda.fault = await placed(call), "dead"
+
+    reply = await call("set_readings", readings=LONGER)
+    revised = await call("apply_edit", idempotency_key="k", patch={"set": {"last": {"text": "おわり"}}})
+
+    assert [each["item_id"] for each in reply["lines"]] == [at["plain"].id]
+    assert {each["item_id"]: each["reason"] for each in reply["not_voiced"]} == {
+        at[n].id: r for n, r in reasons.items()
+    }
+    now = await placed(call)
+    assert revised["voices_made"] == 1 and all(now[name].revision == before[name].revision for name in reasons)
+    zunda.fault = None
+    assert [each["item_id"] for each in (await call("set_readings", readings=LONGER))["lines"]] == [at["real"].id]
+
+
+async def test_a_reading_mended_before_adoption_is_kept(project_in_each_editor, call):
+    mended, plain = await say(call, "ぬまだ", 0), await say(call, "ぬまよ", 300)
+    await call("edit_item/property", item_id=mended, prop="Hatsuon", value="ぬまだあ")
+    await call("adopt_plan", idempotency_key="k")
+    await call("apply_edit", idempotency_key="k", patch={"set": {"line1": {"speed": 130}}})
+
+    reply = await call("set_readings", readings=LONGER)
+    await call("apply_edit", idempotency_key="k", patch={"set": {"line2": {"text": "おわり"}}})
+
+    assert [each["item_id"] for each in reply["lines"]] == [plain]
+    assert reply["not_voiced"] == [{"item_id": mended, "reason": "own_reading"}]
+    assert Voice((await items(call))[mended]).reading == "ぬまだあ"
+    assert (await call("set_readings", readings=LONGER, also_voice=[mended]))["voices_made"] == 1
+
+
+async def test_a_revert_sets_the_words_back_unless_they_were_set_again(call, project, home):
+    await say(call, "ぬまだ", 0)
+    before = await timeline(call)
+    first = await call("set_readings", readings=LONGER)
+    second = await call("set_readings", readings={"ぬま": "いけ"})
+    await call.fails("REVERT_CONFLICT", "control/revert", job_id=first["job_id"])
+    for job in (second, first):
+        await call("control/revert", job_id=job["job_id"])
+    assert (await timeline(call), load_config(home.config).readings) == (before, {})
+
+
 def test_stored_readings_win_over_the_settings(home):
     home.config.write_text('[readings]\nA = "あ"\nB = "び"\nC = "し"', encoding="utf-8")
     home.readings.write_text('{"A": "えー", "B": null}', encoding="utf-8-sig")

@@ -115,6 +115,27 @@ async def test_a_voice_is_heard_tuned_and_credited_without_the_server(zunda, cal
     assert found == (["VOICEVOX:dummy2"], [])
 
 
+async def test_tuned_morae_outlast_a_change_of_speed_but_not_of_words(zunda, call, project):
+    async def query():
+        return (await voices(call))[0].item.data["Pronounce"]["AudioQuery"]
+
+    await call("apply_edit", plan=plan([line("a", "あいう", ZUNDA)]), idempotency_key="k")
+    await call("control/save")
+    saved = json.loads(project.read_bytes())
+    tuned = saved["Timelines"][0]["Items"][0]["Pronounce"]["AudioQuery"]["accent_phrases"]
+    tuned[0]["moras"][0] |= {"pitch": 6.25, "vowel_length": 0.75}
+    project.write_text(json.dumps(saved), encoding="utf-8")
+    await call("control/open", path=project)
+
+    await call("apply_edit", idempotency_key="k", patch={"set": {"a": {"speed": 120}}})
+    assert ((await query())["accent_phrases"], (await query())["speedScale"]) == (tuned, 1.2)
+    edit = {"item_id": (await voices(call))[0].item.id}
+    await call("edit_item/property", prop="VoiceParameter.Speed", value=150, **edit)
+    assert ((await query())["accent_phrases"], (await query())["speedScale"]) == (tuned, 1.5)
+    await call("edit_item/property", prop="Serif", value="あいうえ", **edit)
+    assert (await query())["accent_phrases"][0]["moras"][0]["pitch"] != 6.25
+
+
 def test_drafts_credit_open_jtalk_and_an_unnamed_speaker_is_reported(speech_on, home):
     voice = Voice.sketch("誰か", "あ", 30).changed({"Hatsuon": "ア'", "VoiceParameter": {"StyleID": 999}})
     characters = {"誰か": {"Voice": {"API": "voicevox", "Arg": "unheard-of"}}}

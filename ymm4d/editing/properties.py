@@ -89,7 +89,7 @@ async def _with_all_that_follows(
         # A reading that was corrected by hand stays while the words and the speaker do.
         same_words = (after.text, after.character) == (item.text, item.character) and Voice(item).seconds > 0
         reading = Voice(after).reading if same_words or _READING in given else None
-        after, length, notes = await revoiced(session, after, reading or None, fps)
+        after, length, notes = await revoiced(session, after, reading or None, fps, item)
     else:
         length = max(1, item.length + round(_sounding_frames(Voice(after), fps) - _sounding_frames(Voice(item), fps)))
     return after if _LENGTH in given else resized(after, length), notes

@@ -1,6 +1,7 @@
 """Synthesising the voice of a single item, new or reworded."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from ymm4d.editing.readings import words_of
@@ -11,6 +12,7 @@ from ymm4d.timeline.cast import Cast
 from ymm4d.timeline.items import Item, Json
 from ymm4d.timeline.views import Key, Voice
 from ymm4d.timeline.views.keyframes import refitted
+from ymm4d.timeline.views.voicevox import morae_of
 
 _OF_THE_ITEM = (*Key.PLACE, Key.KEYFRAMES, Key.REMARK, Key.GROUP)
 _OF_THE_CHARACTER = (Key.FACE, Key.TACHIE, Key.VOICE_PARAMETERS)
@@ -29,10 +31,14 @@ def sounding_frames(voice: Item, fps: int) -> float:
     return Voice(voice).frames_for(Voice(voice).seconds, fps)
 
 
-async def revoiced(session: Session, voice: Item, reading: str | None, fps: int) -> tuple[Item, int, Json]:
-    """`voice` saying its line, or else `reading`; the length that this needs; and what to tell the user."""
+async def revoiced(session: Session, voice: Item, reading: str | None, fps: int, was: Item) -> tuple[Item, int, Json]:
+    """`voice` saying its line, or else `reading`; the length that this needs; and what to tell the user.
+
+    It keeps the tuning of its morae if it `was` read the same, in the same style.
+    """
     cast = await read_cast(session.workspace, session.app.config)
-    made = await make_voice(session, spec_for(voice, cast, reading))
+    is_same = (reading, Voice(voice).parameters.style_id) == (Voice(was).reading, Voice(was).parameters.style_id)
+    made = await make_voice(session, replace(spec_for(voice, cast, reading), morae=morae_of(was) if is_same else None))
     return *saying(voice, made.item, fps), {"length_source": made.length_source}
 
 

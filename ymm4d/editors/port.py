@@ -112,6 +112,7 @@ class VoiceSpec:
     reading: str | None = None  # Becomes Hatsuon, unchanged: the engine's own notation.
     speed: int | None = None  # VoiceParameter.Speed, in percent.
     parameter: Json | None = None  # A voice's own VoiceParameter, instead of its character's.
+    morae: list[Json] | None = None  # VOICEVOX's accent phrases for `reading`, to keep. YMM4 makes its own.
 
 
 @dataclass(frozen=True)

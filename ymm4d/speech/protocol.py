@@ -24,6 +24,7 @@ class Line:
     reading: str | None  # To be said instead, in `notation`.
     notation: Notation
     parameters: VoiceParameters
+    morae: list[Json] | None = None  # VOICEVOX's accent phrases for `reading`, to be spoken as they are.
 
 
 @dataclass(frozen=True)

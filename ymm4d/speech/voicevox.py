@@ -76,6 +76,8 @@ class Voicevox:
 
     def _phrases(self, line: Line) -> tuple[str, list[Json]]:
         """The line's reading, and its morae with their lengths and pitches."""
+        if line.reading and line.morae:
+            return line.reading, line.morae
         style = line.parameters.style_id
         if line.reading and "'" in line.reading and not re.search("[ぁ-ゖ]", line.reading):
             kana = "".join(line.reading.split())

@@ -5,15 +5,11 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from ymm4d.actions.catalogue import edit, project_job, read, tool_call
+from ymm4d.actions.catalogue import edit, project_job, read
 from ymm4d.calls.inputs import EditInput, JobId, PagedInput
 from ymm4d.calls.replies import page
 from ymm4d.editing.checkpoints import checkpoint_summaries, checkpoint_summary, roll_back, take_checkpoint
-from ymm4d.editing.readings import FORMER_READINGS
-from ymm4d.editing.reverting import edits_of_job, revert_edits
-from ymm4d.errors import Ymm4dError
-from ymm4d.messages import Message
-from ymm4d.plans.workflow.reverting import revert_revision, revision_by
+from ymm4d.plans.workflow.reverting_jobs import revert_job
 from ymm4d.projects.app import App
 from ymm4d.projects.session import Proposal, Session
 from ymm4d.timeline.items import Json
@@ -74,18 +70,5 @@ async def revert(session: Session, snapshot: Snapshot, request: RevertInput) -> 
     Only the fields that the job wrote go back. If one was changed again since, nothing does: REVERT_CONFLICT.
     Any revision that get_info/plan lists can be reverted: the plan goes back with it, and later ones stay.
     """
-    edits = await edits_of_job(session, snapshot, request.job_id)
-    # A plan lists its revisions in a copy of the project too, where their jobs are not known.
-    revision = await revision_by(session, snapshot, request.job_id)
-    reopened = edits.reopened or not edits.is_of_this_project
-    found = await revert_revision(session, snapshot, revision, edits.changes, reopened) if revision else None
-    try:
-        found = found or await revert_edits(session, snapshot, edits)
-    except Ymm4dError as error:
-        former = (await session.app.jobs.store.step_results(request.job_id)).get(FORMER_READINGS)
-        if error.code != "REVERT_CONFLICT" or not former:
-            raise
-        project = {"project": session.pin.path} if session.pin.path else {}
-        next_call = tool_call("set_readings", readings=former, **project)
-        raise Ymm4dError(Message("REVERT_CONFLICT.of_readings"), next_call=next_call) from None
+    found = await revert_job(session, snapshot, request.job_id)
     return replace(found, result={"reverted_job_id": request.job_id, "reverted": len(found.changes), **found.result})

@@ -34,6 +34,7 @@ def make_voice(
         spec.reading,
         notation_of(profile.engine),
         parameters.with_speed(spec.speed) if spec.speed else parameters,
+        spec.morae,
     )
     speech = recital.speak(line, profile)
     silent = new_item(ItemSpec(Kind.VOICE, spec.text), character, generation)

@@ -322,4 +322,4 @@ def _filled(spec: ItemSpec, default: Json, cast: Mapping[str, Json]) -> Item:
 def _without_spoken_tags(spec: VoiceSpec) -> VoiceSpec:
     """YMM4 before 4.52 would speak them."""
     words = as_markup(without_tags(spec.spoken_text or spec.text))
-    return spec if words == spec.text else replace(spec, spoken_text=words)
+    return replace(spec, spoken_text=spec.spoken_text if words == spec.text else words, morae=None)

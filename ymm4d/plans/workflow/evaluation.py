@@ -1,7 +1,7 @@
 """Evaluates a plan against a timeline: first with estimated voices, to refuse early, then with real ones."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
 from ymm4d.editing.loadable_values import require_loadable
@@ -11,8 +11,9 @@ from ymm4d.errors import Interruption, Ymm4dError
 from ymm4d.messages import Message
 from ymm4d.plans.directing.expansion import Expansion
 from ymm4d.plans.matching.binding import Binding
-from ymm4d.plans.matching.materials import Materials, NewVoice
+from ymm4d.plans.matching.materials import Materials, NewVoice, SpokenLine
 from ymm4d.plans.matching.merging import MergePolicy
+from ymm4d.plans.matching.records import Sound
 from ymm4d.plans.matching.voices import choose_sound, former_voices
 from ymm4d.plans.model import PlanItem
 from ymm4d.plans.revising.checks import input_issues, settings_issues, state_issues
@@ -21,12 +22,14 @@ from ymm4d.plans.workflow.direction import Direction, direct
 from ymm4d.plans.workflow.reading_materials import estimated_voices, read_materials, with_blanks
 from ymm4d.plans.workflow.reading_themes import FoundTheme, theme_of
 from ymm4d.plans.workflow.requests import PlanRequest, WantedPlan
+from ymm4d.plans.workflow.sparing import has_its_owners_reading, with_spared_lines
 from ymm4d.projects.session import Session
 from ymm4d.timeline.cast import Cast
 from ymm4d.timeline.issues import Issue
 from ymm4d.timeline.items import Item, Json
 from ymm4d.timeline.snapshot import Snapshot
-from ymm4d.timeline.views import Key
+from ymm4d.timeline.views import Key, Voice
+from ymm4d.timeline.views.voicevox import morae_of
 
 # These may come from an estimate, and go with the real lengths.
 _LAYOUT_CODES = ("OVERLAP", "SCENE_BOUNDARY_CONFLICT", "CONTENT_STATE_CONFLICT")
@@ -77,11 +80,12 @@ async def evaluate(
     adopted: Mapping[str, Item] | None = None,
     former: Mapping[str, Item] | None = None,
     theme: FoundTheme | None = None,
+    risked: Collection[str] = (),
 ) -> Evaluation:
     """Works the plan out without synthesising anything.
 
     `adopted` names the items that the plan's ids stand for. `former` has items as they were before the revision that
-    this one reverts, by item id. `theme` stands in for the plan's own.
+    this one reverts, by item id. `theme` stands in for the plan's own. `risked` is as for `with_spared_lines`.
     """
     stored, afresh = wanted.stored, request.revise and request.plan is not None and not wanted.resumed
     theme = theme or await theme_of(session, wanted.plan.theme, stored, snapshot.video, afresh=afresh)
@@ -99,6 +103,7 @@ async def evaluate(
     policy = MergePolicy(wanted.revises, request.on_conflict, voices_drafts)
 
     def find_needs() -> list[PlanItem]:
+        nonlocal materials
         if adopted:
             binding.adopt(plan, adopted, materials)
         elif stored is None:
@@ -107,6 +112,9 @@ async def evaluate(
         if stored and (request.revise or request.patch) and request.on_conflict != "reset":
             binding.respect_deletions(plan, wanted.json)
         binding.earlier = direction.earlier or binding.earlier
+        if stored and request.on_conflict != "reset":
+            is_final = session.workspace.makes_final_voices
+            materials = with_spared_lines(materials, plan, binding, risked, makes_final_voices=is_final)
         issues.extend(input_issues(plan, binding, materials, characters_known=characters_known))
         choices = sound_choices(plan, binding, materials, policy)
         return [item for item in plan.items() if item.is_line and choices[item.id].sound is None]
@@ -175,7 +183,17 @@ def _spec(evaluation: Evaluation, item: PlanItem) -> VoiceSpec:
     spec = VoiceSpec(line.character, line.shown, None if line.spoken == line.shown else line.spoken, speed=line.speed)
     if parameters := choose_sound(line, record, current, evaluation.policy).parameters:
         spec = replace(spec, speed=parameters.speed, parameter=parameters.json)
+    if record and current and _changes_only_its_speed(line, record.sounds[-1], current, evaluation.policy):
+        is_same_style = (parameters or line.usual_parameters).style_id == Voice(current).parameters.style_id
+        morae = morae_of(current) if is_same_style else None
+        if morae or has_its_owners_reading(item, evaluation.binding):
+            return replace(spec, reading=Voice(current).reading or None, morae=morae)
     if record and current and record.origin and record.sounds[0].key == line.sound_key:
         # An adopted line may have a reading that a person mended.
         return replace(spec, reading=(record.sounds[0].marks or {}).get(Key.READING) or None)
     return spec
+
+
+def _changes_only_its_speed(line: SpokenLine, last: Sound, current: Item, policy: MergePolicy) -> bool:
+    is_as_written = last.is_said_by(current) and policy.on_conflict != "reset"
+    return is_as_written and line.speed != last.speed and replace(line, speed=last.speed).sound_key == last.key

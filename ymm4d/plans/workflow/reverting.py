@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from ymm4d.calls.inputs import parse
 from ymm4d.editing.batches import project_document
+from ymm4d.editing.reverting import edits_of_job
 from ymm4d.errors import Ymm4dError
 from ymm4d.messages import Message
 from ymm4d.plans.model import Plan
@@ -145,26 +146,28 @@ async def _by_inverse_patch(
     documents = await asyncio.to_thread(
         documents_of, session, evaluation, steps, at_once=True, reverts=revision.entry.number
     )
-    doubts = await asyncio.to_thread(_doubts, evaluation, revision.entry, [*made, *changes])
+    doubts = await _doubts(session, evaluation, revision, [*made, *changes])
     return Proposal(changes, _warned(evaluation.all_issues() + doubts), documents=documents)
 
 
-def _doubts(evaluation: Evaluation, entry: RevisionEntry, changes: ChangeSet) -> list[Issue]:
-    """Names the items that follow the map of time from the first moment that a revision or its revert retimed."""
+async def _doubts(session: Session, evaluation: Evaluation, revision: PlanRevision, changes: ChangeSet) -> list[Issue]:
+    """Names the items that follow the map of time, from the first moment that was retimed in or since the revision."""
 
     def follows_the_map(step: Step) -> bool:
         is_placed_by_hand = step.item.type != Kind.VOICE and not {Key.FRAME, Key.LENGTH}.isdisjoint(step.by_hand)
-        return evaluation.binding.adopted or is_placed_by_hand
+        return step.scene_id is not None and (evaluation.binding.adopted or is_placed_by_hand)
 
-    first = min((frame for change in changes if (frame := _first_retimed(change)) is not None), default=None)
-    if first is None:
+    steps = sorted(filter(follows_the_map, evaluation.revision.steps), key=lambda step: step.item.frame)
+    number, retimed = revision.entry.number, {_first_retimed(change) for change in changes}
+    if not steps or retimed <= {None}:
         return []
-    steps = sorted(evaluation.revision.steps, key=lambda step: step.item.frame)
-    ids = [step.id for step in steps if step.scene_id and step.item.end >= first and follows_the_map(step)]
-    if not ids:
-        return []
-    wording = Message("FRAMES_MAY_DIFFER", count=len(ids), frame=first, number=entry.number)
-    return [Issue.warning(wording, count=len(ids), frame=first, ids=ids[:_DOUBTS_LISTED])]
+    for entry in (each for each in revision.history.standing() if each.number >= number):
+        edits = await edits_of_job(session, evaluation.snapshot, entry.job_id)
+        retimed |= {_first_retimed(change) for change in edits.changes}
+    first = min(frame for frame in retimed if frame is not None)
+    ids = [step.id for step in steps if step.item.end >= first]
+    wording = Message("FRAMES_MAY_DIFFER", count=len(ids), frame=first, number=number)
+    return [Issue.warning(wording, count=len(ids), frame=first, ids=ids[:_DOUBTS_LISTED])] if ids else []
 
 
 def _first_retimed(change: Change) -> int | None:

@@ -2,7 +2,7 @@
 
 import asyncio
 import math
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from ymm4d.editing.drafts import voiceable_characters
@@ -13,7 +13,8 @@ from ymm4d.messages import Message
 from ymm4d.plans.model.patch import Patch
 from ymm4d.plans.workflow.evaluation import Evaluation, evaluate, with_real_voices
 from ymm4d.plans.workflow.recording import Documents, documents_of
-from ymm4d.plans.workflow.requests import PlanRequest, resolve
+from ymm4d.plans.workflow.requests import PlanRequest, WantedPlan, resolve
+from ymm4d.plans.workflow.sparing import SparedLine, has_its_owners_reading
 from ymm4d.plans.workflow.store import current_outlines
 from ymm4d.projects.session import Proposal, Session
 from ymm4d.timeline.arranging import shifted
@@ -25,7 +26,7 @@ from ymm4d.timeline.respeaking import with_new_voices
 from ymm4d.timeline.snapshot import Snapshot
 from ymm4d.timeline.views import Key, Playback, Voice
 
-_PROTECTED = frozenset({"changed_by_hand", "own_reading", "would_become_draft", "waits_for_its_plan"})
+_PROTECTED = frozenset({"changed_by_hand", "own_reading", "would_become_draft"})
 
 
 @dataclass(frozen=True)
@@ -43,16 +44,30 @@ async def mend_readings(
 
     `former` has what the words were before this job.
     """
+    purpose = await _store(session, readings, former, also_voice)
+    return await _revoice(session, purpose)
+
+
+async def readings_set_back(
+    session: Session, snapshot: Snapshot, former: Mapping[str, str | None], given: Mapping[str, str | None]
+) -> Proposal:
+    """Stores the `former` readings in place of those that a job was `given`, and proposes voices that follow them."""
+    purpose = await _store(session, former, given, ())
+    return await _Revoicing(session, snapshot, purpose).proposal()
+
+
+async def _store(
+    session: Session, readings: Mapping[str, str | None], former: Mapping[str, str | None], also_voice: Collection[str]
+) -> _Purpose:
     others = {word: reading for word, reading in session.app.config.readings.items() if word not in readings}
     before = others | {word: reading for word, reading in former.items() if reading}
     await asyncio.to_thread(store_readings, session.app, readings)
     dictionary = Readings({**session.app.config.readings, **dict.fromkeys(readings, "")})
-    purpose = _Purpose(
+    return _Purpose(
         lambda line: not dictionary.words_in(words_of(line)).isdisjoint(readings),
         earlier_dictionaries=(before, others, {}),
         unprotected=frozenset(also_voice),
     )
-    return await _revoice(session, purpose)
 
 
 async def voice_drafts(session: Session) -> Json:
@@ -111,28 +126,46 @@ class _Revoicing:
         end = max((item.end for item in self.snapshot.items if item.id in own), default=0)
         later = [item for item in self.snapshot.items if item.frame >= end and not item.is_locked]
         alone = await asyncio.to_thread(applied, self.snapshot, [Change(item, None) for item in later])
-        evaluation = await evaluate(session, alone, wanted, request, voices_drafts=self.purpose.drafts_of)
+        # What a line would lose shows only once it is spoken. Those that would are then left out.
+        risked = set() if self.purpose.drafts_of else own
+        evaluation = await self._voiced(alone, wanted, request, risked)
+        if losing := await self._losing(evaluation):
+            evaluation = await self._voiced(alone, wanted, request, risked - losing)
         self._note_lines(evaluation)
-        if not any(line.slot in evaluation.binding.items for line in evaluation.unvoiced):
+        if not _voices_anew(evaluation):
             return
-        evaluation.refuse_if_wrong(only_if_certain=True)
-        evaluation = await with_real_voices(session, evaluation)
-        if evaluation.failure:
-            raise evaluation.failure[1]
-        evaluation.refuse_if_wrong()
         steps = [step for step in evaluation.revision.steps if step.change]
         voices = evaluation.materials.voices
-        voiced = [step.item for step in steps if step.id in voices]
-        if losing := {item.id for item in voiced if self._would_become_draft(item.id, item)}:
-            self.left |= {
-                each.id: "would_become_draft" if each.id in losing else "waits_for_its_plan" for each in voiced
-            }
-            return
         self.documents |= await asyncio.to_thread(documents_of, session, evaluation, steps, at_once=True)
         self.sources |= {step.item.id: voices[step.id].source for step in steps if step.id in voices}
         self.warnings += [issue.as_json() for issue in evaluation.all_issues()]
         growth = max(step.item.end for step in evaluation.revision.steps) - end
         await self._apply([*(step.change for step in steps if step.change), *shifted(later, end, growth).changes])
+
+    async def _voiced(
+        self, snapshot: Snapshot, wanted: WantedPlan, request: PlanRequest, risked: set[str]
+    ) -> Evaluation:
+        evaluation = await evaluate(
+            self.session, snapshot, wanted, request, voices_drafts=self.purpose.drafts_of, risked=risked
+        )
+        if _voices_anew(evaluation):
+            evaluation.refuse_if_wrong(only_if_certain=True)
+            evaluation = await with_real_voices(self.session, evaluation)
+            if evaluation.failure:
+                raise evaluation.failure[1]
+            evaluation.refuse_if_wrong()
+        return evaluation
+
+    async def _losing(self, evaluation: Evaluation) -> set[str]:
+        """Notes in `left` the plan's lines that the new readings would cost something, and gives their ids."""
+        if self.purpose.drafts_of:
+            return set()
+        binding, voices = evaluation.binding, evaluation.materials.voices
+        lines = {binding.items[each.slot]: each for each in evaluation.unvoiced if each.slot in binding.items}
+        new_voices = {line: voices[each.id].item for line, each in lines.items()}
+        doubted = [line for line, each in lines.items() if has_its_owners_reading(each, binding)]
+        await self._protect(new_voices, doubted, evaluation.materials.cast)
+        return {line.id for line in lines if line.id in self.left}
 
     def _note_lines(self, evaluation: Evaluation) -> None:
         """A line that a person reworded is no longer the plan's to voice. One whose reading they mended is kept."""
@@ -141,6 +174,8 @@ class _Revoicing:
                 continue
             if Key.LINE not in step.by_hand:
                 self.planned.add(step.item.id)
+                if isinstance(line, SparedLine) and not self.purpose.drafts_of and self.purpose.concerns(step.item):
+                    self.left.setdefault(step.item.id, line.reason)
             elif (
                 Voice(step.item).line == line.shown
                 and self.purpose.concerns(step.item)
@@ -162,19 +197,19 @@ class _Revoicing:
             if (made.length_source == "synthesised" if keeps_readings else _says_otherwise(made.item, line))
         }
         if not keeps_readings:
-            await self._protect({line: made.item for line, made in new.items()}, cast)
+            await self._protect({line: made.item for line, made in new.items()}, list(new), cast)
         voices = {}
         for line, made in new.items():
             if line.id not in self.left:
                 voices[line.id], self.sources[line.id] = _as_tight_as(line, made.item, fps), made.length_source
         await self._apply(await asyncio.to_thread(with_new_voices, snapshot, voices, cast.characters))
 
-    async def _protect(self, new_voices: Mapping[Item, Item], cast: Cast) -> None:
-        """Notes in `left` the lines that would lose their real sound, or a reading that no dictionary gave them."""
+    async def _protect(self, new_voices: Mapping[Item, Item], doubted: Sequence[Item], cast: Cast) -> None:
+        """Notes in `left` the lines that would lose their real sound, and the `doubted` with readings of their own."""
         for line, made in new_voices.items():
             if self._would_become_draft(line.id, made):
                 self.left[line.id] = "would_become_draft"
-        lines = [line for line in new_voices if line.id not in self.left and line.id not in self.purpose.unprotected]
+        lines = [line for line in doubted if line.id not in self.left and line.id not in self.purpose.unprotected]
         casts = [Cast(cast.characters, {}, readings) for readings in self.purpose.earlier_dictionaries]
         self.left |= {line.id: "own_reading" for line in await with_own_readings(self.session, lines, casts)}
 
@@ -205,6 +240,10 @@ class _Revoicing:
     async def _apply(self, changes: ChangeSet) -> None:
         self.change_sets.append(changes)
         self.snapshot = await asyncio.to_thread(applied, self.snapshot, changes)
+
+
+def _voices_anew(evaluation: Evaluation) -> bool:
+    return any(line.slot in evaluation.binding.items for line in evaluation.unvoiced)
 
 
 def _row(before: Item, after: Item, length_source: str) -> Json:

@@ -84,6 +84,12 @@ def with_sound(voice: Item, audio_cache: str, query: Json) -> Item:
     return voice.changed({name: value for name, value in fields.items() if voice.has(name)})
 
 
+def morae_of(voice: Item) -> list[Json] | None:
+    """The accent phrases that a voice was spoken from, with each mora's length and pitch as a person may have tuned."""
+    query = (voice.data.get("Pronounce") or {}).get("AudioQuery") or {}
+    return query.get("accent_phrases") or None
+
+
 def mouth_shapes(voice: Item) -> list[MouthShape]:
     """The vowels of a voice of any engine in time, as it stores them or else from its query. Empty if unknown."""
     try:

@@ -1,5 +1,6 @@
 """Where a row of letters may be divided into lines."""
 
+import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -36,6 +37,18 @@ def is_between_words(letters: Sequence[Letter], at: int) -> bool:
     """Whether a break there obeys kinsoku and divides no Latin word or number."""
     pair = letters[at - 1].text[0] + letters[at].text[0]
     return obeys_kinsoku(letters, at) and not all((each.isalnum() and each < "\u0530") or each in "'’" for each in pair)
+
+
+def starts_a_word(letters: Sequence[Letter], at: int) -> bool:
+    """Whether the script changes there as it does before a Japanese word: not to hiragana, nor to a number's unit."""
+    before, after = _script_of(letters[at - 1]), _script_of(letters[at])
+    return before not in (after, "DIGIT") and after != "HIRAGANA" and is_between_words(letters, at)
+
+
+def _script_of(letter: Letter) -> str:
+    """The first word of its Unicode name, such as CJK or DIGIT. ー counts as katakana."""
+    name = unicodedata.name(unicodedata.normalize("NFKC", letter.text)[0], "")
+    return name.replace("-", " ").partition(" ")[0]
 
 
 def width_of(letters: Sequence[Letter]) -> float:

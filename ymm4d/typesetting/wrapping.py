@@ -11,7 +11,7 @@ from ymm4d.timeline.items import Json, digest
 from ymm4d.timeline.markup import TextStyle, pages, rows
 from ymm4d.timeline.views import Look
 from ymm4d.timeline.views.lettering import TextBlock, TextSettings
-from ymm4d.typesetting.breaking import Rule, filled, is_between_words, obeys_kinsoku, pieces_of, width_of
+from ymm4d.typesetting.breaking import Rule, filled, is_between_words, obeys_kinsoku, pieces_of, starts_a_word, width_of
 from ymm4d.typesetting.emphasis import Emphasis, decorations_for
 from ymm4d.typesetting.fonts import FontLibrary, installed_fonts
 from ymm4d.typesetting.letters import Letter, letters_of
@@ -73,7 +73,8 @@ def _even_breaks(letters: Sequence[Letter], room: Room) -> list[int]:
     width = width_of(letters)
     if width <= room.width:
         return []
-    rules: list[Rule] = [_between_phrases(letters), partial(is_between_words, letters), partial(obeys_kinsoku, letters)]
+    within_phrases = (partial(rule, letters) for rule in (starts_a_word, is_between_words, obeys_kinsoku))
+    rules: list[Rule] = [_between_phrases(letters), *within_phrases]
     pieces = pieces_of(letters, room.width, rules)
     breaks = filled(pieces, room.width)
     # The narrowest measure that needs no more lines leaves no lone word on the last one.

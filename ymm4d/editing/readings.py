@@ -7,6 +7,7 @@ from contextlib import closing
 from typing import NotRequired, TypedDict, get_args
 
 import orjson
+from cachetools import LRUCache, cached
 
 from ymm4d.config import added_readings
 from ymm4d.files import write_atomically
@@ -21,6 +22,7 @@ from ymm4d.timeline.views import Kind, Voice
 
 FORMER_READINGS = "former_readings"  # The step of a job that has what its words were before it set them.
 
+_KEPT_LINES = 20_000
 _storing = threading.Lock()  # Jobs of different projects run side by side.
 
 
@@ -52,8 +54,8 @@ def review_readings(app: App, snapshot: Snapshot) -> tuple[list[DoubtfulWord], l
     """The doubtful words that the dictionary lacks, and all lines. Both have the most doubtful first."""
     voices, dictionary = list(filter(is_spoken, snapshot.in_order)), Readings(app.config.readings)
     texts = [dictionary.without_words(words_of(voice)) for voice in voices]
-    with closing(OpenJTalk(app.cache)) as analyser:
-        doubts = [doubtful_words(text, analyser.words(text)) for text in texts]
+    with closing(OpenJTalk(app.cache, idle_seconds=None)) as analyser:
+        doubts = [_doubts_in(text, analyser) for text in texts]
     reasons = {word: doubt for found in doubts for word, doubt in found.items()}
     counts = Counter(word for found in doubts for word in found)
     ranked = sorted(counts, key=lambda word: (get_args(Doubt).index(reasons[word]), -counts[word]))
@@ -68,6 +70,12 @@ def review_readings(app: App, snapshot: Snapshot) -> tuple[list[DoubtfulWord], l
             line["doubtful"] = list(found)
     words = [DoubtfulWord(word=word, why=reasons[word], lines=counts[word]) for word in ranked]
     return words, sorted(lines, key=urgency)
+
+
+# Each page of a review, and each review after a mended word, asks about the same lines again.
+@cached(LRUCache(_KEPT_LINES), key=lambda text, analyser: (text, analyser.available), lock=threading.Lock())
+def _doubts_in(text: str, analyser: OpenJTalk) -> Mapping[str, Doubt]:
+    return doubtful_words(text, analyser.words(text))
 
 
 def store_readings(app: App, readings: Mapping[str, str | None]) -> None:

@@ -38,9 +38,9 @@ def is_available() -> bool:
 
 
 class OpenJTalk:
-    """The `DraftEngine`. Its worker starts when needed and ends when idle."""
+    """The `DraftEngine`. Its worker starts when needed, and ends when idle or, with no `idle_seconds`, when closed."""
 
-    def __init__(self, cache: Cache, idle_seconds: float = _IDLE_SECONDS) -> None:
+    def __init__(self, cache: Cache, idle_seconds: float | None = _IDLE_SECONDS) -> None:
         self.available = is_available()
         self.length_source: LengthSource = "draft" if self.available else "estimated"
         self._cache = cache
@@ -119,9 +119,10 @@ class OpenJTalk:
             for _ in range(2):
                 with suppress(OSError, ValueError):
                     reply = self._exchange(request)
-                    self._idle_timer = threading.Timer(self._idle_seconds, self._stop_worker)
-                    self._idle_timer.daemon = True
-                    self._idle_timer.start()
+                    if self._idle_seconds is not None:
+                        self._idle_timer = threading.Timer(self._idle_seconds, self._stop_worker)
+                        self._idle_timer.daemon = True
+                        self._idle_timer.start()
                     return reply
                 self._stop_worker()
                 if self._closed:

@@ -246,3 +246,19 @@ async def test_a_saved_project_that_another_program_changed_is_neither_edited_no
     await add(editor, "TextItem", "more", Layer=1)
     await saved(editor, path)
     assert texts_in(path) == ["theirs", "more"]
+
+
+async def test_two_copies_of_a_file_are_parsed_once_and_edited_apart(editor, path):
+    await add(editor, "TextItem", "both")
+    await saved(editor, path)
+    await editor.open_project(path)
+    copy = path.with_name("copy.ymmp")
+    copy.write_bytes(path.read_bytes())
+    other = editor.editor.workspace_for(copy)
+    await other.open_project(copy)
+    [ours], [theirs] = (await editor.snapshot()).items, (await other.snapshot()).items
+    assert ours.as_json() is theirs.as_json()
+    await add(other, "TextItem", "the copy", Layer=1)
+    await saved(other, copy)
+    await saved(editor, path)
+    assert (texts_in(path), texts_in(copy)) == (["both"], ["both", "the copy"])

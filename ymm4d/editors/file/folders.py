@@ -10,9 +10,11 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 from typing import TypedDict
+from weakref import WeakValueDictionary
 
 import orjson
 
+from ymm4d.editors.file.document import Document
 from ymm4d.editors.file.project import LOG, ORIGINAL, Project
 from ymm4d.editors.port import Character, EditorContext
 from ymm4d.editors.timelines import invented_ids
@@ -42,6 +44,7 @@ class ProjectFolders:
         self._removing = threading.Lock()
         # By path and digest. A file that was read and is then opened keeps its epoch, and so its item ids.
         self._epochs_read: dict[tuple[str, str], str] = {}
+        self._documents: WeakValueDictionary[tuple[str, frozenset[str]], Document] = WeakValueDictionary()
 
     def restore(self) -> list[Project]:
         """The projects that were open. Of two at one path, which a kill can leave, the one last written to."""
@@ -67,7 +70,7 @@ class ProjectFolders:
         def epoch_for(digest: str) -> str:
             return self._epochs_read.setdefault((canonical_path(path), digest), secrets.token_hex(8))
 
-        return Project.open(path, None, self._cache, invented_ids(self._home), epoch_for)
+        return Project.open(path, None, self._cache, self._document_for, epoch_for)
 
     def open(self, path: Path, replacing: Project | None) -> Project:
         def epoch_for(digest: str) -> str:
@@ -75,7 +78,7 @@ class ProjectFolders:
 
         folder = self._root / secrets.token_hex(8)
         try:
-            project = Project.open(path, folder, self._cache, invented_ids(self._home), epoch_for)
+            project = Project.open(path, folder, self._cache, self._document_for, epoch_for)
             fault_point("file.open.copied")
             if replacing:
                 if self.current() == replacing.folder.name:
@@ -133,6 +136,12 @@ class ProjectFolders:
         for path in list(self._root.glob(f"*/{_FROZEN}{name}")):
             path.unlink()
             self._remove_if_unused(path.parent)
+
+    def _document_for(self, text: bytes, path: Path, digest: str) -> Document:
+        """A document never changes, so one that is still in memory serves any file of that content, such as a copy."""
+        ids = invented_ids(self._home)
+        document = self._documents[digest, ids] = self._documents.get((digest, ids)) or Document(text, path, ids)
+        return document
 
     def _restored(self, folder: Path) -> Project | None:
         try:

@@ -69,16 +69,17 @@ class Project:
         path: Path,
         folder: Path | None,
         cache: Cache,
-        invented_ids: frozenset[str],
+        document_for: Callable[[bytes, Path, str], Document],
         epoch_for: Callable[[str], str],
     ) -> "Project":
         """Opens a file, keeping its state in the new `folder`. Without one it is only read, and has no audio.
 
-        `epoch_for` is given the file's digest.
+        `document_for` is given the file's text, path and digest, and `epoch_for` its digest.
         """
         stamp, content = file_stamp(path), read_project(path)
         text, encoding = as_utf8(content, path)
-        document, digest = Document(text, path, invented_ids), hashlib.sha256(content).hexdigest()
+        digest = hashlib.sha256(content).hexdigest()
+        document = document_for(text, path, digest)
         opened = Opened(epoch=epoch_for(digest), path=str(path), digest=digest, encoding=encoding)
         log = None
         if folder:

@@ -49,6 +49,8 @@ def merge_fields(base: Json, wanted: Json, asked: Json, current: Item, policy: M
     for name, value in wanted.items():
         had, has, want = base.get(name, value), there.get(name, value), value
         if name in merge.curves:
+            if there.get(name) == value and there.get(Key.KEYFRAMES) == wanted.get(Key.KEYFRAMES):
+                continue
             had, has, want = (_course(Item(each).placed(length=current.length), name) for each in (base, there, wanted))
         elif (
             name in skipped

@@ -52,7 +52,23 @@ async def a_marker(w):
     return {"plan": plan(revision, add(f"m{revision}", 1))}
 
 
+async def a_character(w):
+    """In YMM4 it can only name faces, so a project from the file editor first brings a character with a 立ち絵."""
+    if not w.stand_in:
+        return {"name": "あおい", "tachie": {"path": w.tachie}}
+    name, path = f"あおい{w.folder.parent.name}", w.folder / "cast.ymmp"
+    await w.call("control/new", path=path, editor="file")
+    await w.call("set_character", name=name, tachie={"path": w.tachie})
+    await w.call("add_item/tachie", character=name, length=30)
+    await w.call("control/save")
+    await w.call("control/close")
+    for project in (path, w.project):
+        await w.call("control/open", path=project, editor="ymm4", force=True)
+    return {"name": name, "tachie": {"expressions": {"笑顔": {"目": "01.png"}}}}
+
+
 _OWN_ARGUMENTS = {
+    "set_character": a_character,
     "analysis": {"source": "preview", **THREE_SECONDS},
     "control/export": rows_export.with_a_line("a.mp4", **THREE_SECONDS),
     "control/publish": rows_export.with_a_line("a.mp4"),
@@ -77,8 +93,7 @@ _OWN_ARGUMENTS = {
 }
 # These leave the project, so they come last.
 LEAVING = ("control/save_as", "create_from_template", "control/new", "control/close", "derive_project")
-# Only the file editor closes projects and makes characters, and the projects here have none with a 立ち絵.
-NOT_IN_YMM4 = ("control/close", "set_character", "add_item/tachie", "jump_tachie", "shake_tachie")
+NOT_IN_YMM4 = ("control/close",)  # It always has a project open.
 
 
 def rows_for(editor: str) -> list[Row]:
@@ -90,7 +105,8 @@ def rows_for(editor: str) -> list[Row]:
     if lacking := modules_by_action().keys() - {row.action for row in succeeding}:
         raise SystemExit(f"tests/contract/ has no row that succeeds for {', '.join(sorted(lacking))}.")
     rows = [replace(row, arguments=_OWN_ARGUMENTS.get(name, row.arguments)) for name, row in sorted(first.items())]
-    return sorted(rows, key=lambda row: (row.action in LEAVING, row.action == "adopt_plan"))
+    # validate comes first, so that it is timed on frames that neither qa_gate nor marker_import has looked at.
+    return sorted(rows, key=lambda row: (row.action in LEAVING, row.action == "adopt_plan", row.action != "validate"))
 
 
 async def arguments_of(row: Row, stage: Stage) -> Json:

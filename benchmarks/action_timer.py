@@ -74,6 +74,7 @@ class Timer:
     daemon: Daemon
     editor: str
     asker: OtherClient
+    stand_in: StandIn | None
 
     @contextmanager
     def timing(self, timings: Timings, name: str) -> Iterator[None]:
@@ -94,7 +95,7 @@ class Timer:
         for number, row in enumerate(row for row in rows_for(self.editor) if row.action in actions):
             own, keys = folder / str(number), f"{folder.name}-{number}-"
             own.mkdir()
-            stage = Stage(_WithOwnKeys(self.daemon, keys), own, self.daemon.home, self.daemon, None, path)
+            stage = Stage(_WithOwnKeys(self.daemon, keys), own, self.daemon.home, self.daemon, self.stand_in, path)
             if not is_open:
                 await stage.call("control/open", path=path, force=True, editor=self.editor)
             await stage.call("edit_item/delete", layers=OWN_LAYERS)
@@ -115,7 +116,6 @@ def new_timer(editor: str, old_jobs: int = 0) -> Iterator[Timer]:
         os.environ.update(rows_ymm4.ENVIRONMENT, YMM4D_HOME=str(home.root), YMM4D_EDITOR=editor)
         if old_jobs:
             write_old_jobs(home, old_jobs)
-        if editor == "ymm4":
-            stack.enter_context(StandIn(home.root)).start(allow_advanced=True)
+        stand_in = stack.enter_context(StandIn(home.root)).start(allow_advanced=True) if editor == "ymm4" else None
         asker = stack.enter_context(other_client(home, QUESTIONS[editor]))
-        yield Timer(stack.enter_context(Daemon(home)).start(), editor, asker)
+        yield Timer(stack.enter_context(Daemon(home)).start(), editor, asker, stand_in)

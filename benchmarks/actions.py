@@ -1,11 +1,13 @@
 """Every action on both editors, in a small project and in large ones. The YMM4 editor is the plugin in the stand-in.
 
 By default MCP, the CLI, the old jobs and the stand-in's large projects get a sample of the actions.
+`--editors`, `--sizes` and `--interfaces` choose passes. HTTP in the small project always runs, as the reference.
 """
 
 import argparse
 import asyncio
 import statistics
+import sys
 import tempfile
 import time
 from collections.abc import Collection
@@ -27,6 +29,7 @@ PROJECTS = {
     "voices": lambda folder: workloads.cached_voices(1800, 67_000),
 }
 TITLES = {"small": "50 items", "items": "5,000 items", "voices": "170 MB of voices", "jobs": "100,000 old jobs"}
+INTERFACES = ("mcp", "cli")
 OLD_JOBS = 100_000
 SAMPLE = (
     *("get_info/status", "get_info/items", "get_info/jobs", "control/cancel_job", "add_item/text", "apply_edit"),
@@ -87,7 +90,7 @@ class Run:
         self._options = options
         self._all = options.only or modules_by_action()
         self._some = self._all if options.full or options.only else SAMPLE
-        names = ["small", *(name for name in options.sizes if name in PROJECTS)]
+        names = ["small", *(name for name in PROJECTS if name != "small" and name in options.sizes)]
         self._sources = {
             name: workloads.write_project(folder / f"{name}.ymmp", PROJECTS[name](folder)) for name in names
         }
@@ -104,7 +107,7 @@ class Run:
                     found[size] = await self._timed(title, timer, size, timer.daemon, actions)
                     if size != "small":
                         rows += size_rows(title, found[size], found["small"], question)
-                    for name, caller in (("MCP", mcp), ("CLI", Cli())) if size == "small" or self._options.full else ():
+                    for name, caller in self._other_callers(size, mcp).items():
                         through = await self._timed(f"{title}: {name}", timer, size, caller, self._some)
                         rows.append(overhead_row(f"{title}: {name}", through, found[size]))
                         rows.append(answer_row(f"{title}: {name}", through, question))
@@ -117,8 +120,16 @@ class Run:
         self._show(TITLES["jobs"], old)
         return rows + size_rows(TITLES["jobs"], old, fresh, question)
 
+    def _other_callers(self, size: str, mcp: Caller) -> dict[str, Caller]:
+        if size not in self._options.sizes or not (size == "small" or self._options.full):
+            return {}
+        callers = {"MCP": mcp, "CLI": Cli()}
+        return {name: caller for name, caller in callers.items() if name.lower() in self._options.interfaces}
+
     async def _timed(self, title: str, timer: Timer, size: str, caller: Caller, actions: Collection[str]) -> Timings:
+        start = time.perf_counter()
         timings = await timer.run(self._sources[size], caller, actions)
+        print(f"{title}: {len(timings)} actions in {time.perf_counter() - start:.0f} s", file=sys.stderr)
         self._show(title, timings)
         return timings
 
@@ -132,9 +143,9 @@ class Run:
 
 async def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    sizes = [name for name in TITLES if name != "small"]
     parser.add_argument("--editors", nargs="+", choices=QUESTIONS, default=list(QUESTIONS))
-    parser.add_argument("--sizes", nargs="*", choices=sizes, default=sizes)
+    parser.add_argument("--sizes", nargs="+", choices=TITLES, default=list(TITLES))
+    parser.add_argument("--interfaces", nargs="*", choices=INTERFACES, default=INTERFACES, help="besides HTTP")
     parser.add_argument("--only", nargs="+", metavar="ACTION", choices=modules_by_action())
     parser.add_argument("--full", action="store_true", help="every action through every interface in every project")
     parser.add_argument("--each", action="store_true", help="also print each action's figures")

@@ -18,6 +18,7 @@ from tests.support.plans import dialogue, item, plan
 from ymm4d.config import Config
 from ymm4d.dispatch.service import Service
 from ymm4d.home import Home
+from ymm4d.tuning import tune_daemon
 
 SMALL, LARGE, ROUNDS = 500, 5000, 3
 FEW_LINES, MANY_LINES = 200, 2000
@@ -100,5 +101,6 @@ async def measure(folder: Path) -> list[Row]:
 
 if __name__ == "__main__":
     os.environ["YMM4D_DRAFT_VOICE"] = "off"
+    tune_daemon()  # The service runs in this process, and must collect garbage as the daemon does.
     with tempfile.TemporaryDirectory() as directory:
         print_table(asyncio.run(measure(Path(directory))))

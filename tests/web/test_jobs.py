@@ -5,6 +5,7 @@ import pytest
 from playwright.async_api import expect
 
 from tests.support.browser import Dashboard, new_link
+from tests.support.language import english_in
 from tests.support.markers import markers, voice
 from tests.support.media import write_tone, write_video
 from tests.support.projects import item, text_item, write_items
@@ -142,11 +143,19 @@ async def test_a_files_findings_are_marked_only_where_the_project_plays_them(ui,
     clip = item("VideoItem", 300, 90, FilePath=str(path), ContentOffset="00:00:02")
     await served("control/open", path=write_items(tmp_path / "実況.ymmp", [clip]))
     await expect(ui.page.locator(".job-row", has_text="動画.ymmp").first).to_contain_text("In “動画”")
+    await ui.page.get_by_label("Project to show").select_option(label="実況")
+    await ui.saved()
+    await served("control/open", path=tmp_path / "動画.ymmp")  # Claude goes on with the other one.
     await row_of(ui, check).click()
     await details.get_by_role("button", name="Turn into markers").click()
     await expect(ui.page.locator("#toast")).to_contain_text("added: 1. Left out, with no place on this timeline: 1.")
-    assert [(each["time"], each["endTime"]) for each in (await markers(served)).values()] == [(11, 12)]
-    assert await markers(served, project=tmp_path / "動画.ymmp") == {}
+    marked = await markers(served, project=tmp_path / "実況.ymmp")
+    assert [(each["time"], each["endTime"]) for each in marked.values()] == [(11, 12)]
+    assert await markers(served) == {}
+
+    await ui.page.get_by_role("button", name="日本語").click()
+    await expect(details.locator(".entry p.muted")).to_contain_text(["真っ黒", "真っ黒"])
+    assert english_in(await ui.page.locator("#workspace .job-results").inner_text()) == []
 
 
 async def test_a_failed_export_names_every_missing_file(ui, served, tmp_path):

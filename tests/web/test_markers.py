@@ -157,6 +157,15 @@ async def test_an_edit_lands_in_the_project_that_it_began_in(ui, served, tmp_pat
     assert await times() == [[12], [2]]
 
 
+async def test_a_note_that_is_on_its_way_during_a_save_as_goes_to_the_new_name(ui, served, tmp_path):
+    async with ui.slow_daemon():
+        await ui.press("m", "a", "Enter")
+        await served("control/save_as", path=tmp_path / "改名.ymmp")
+    await ui.saved()
+    assert [each["notes"] for each in (await markers(served)).values()] == ["a"]
+    assert await markers(served, project=tmp_path / "動画.ymmp") == {}
+
+
 async def test_an_offer_to_undo_in_another_project_takes_back_its_own_step_only(ui, served, tmp_path):
     page, first, toast = ui.page, tmp_path / "動画.ymmp", ui.page.locator("#toast")
     await ui.press("m", "a", "Enter", "m", "b")

@@ -5,7 +5,7 @@ import pytest
 from playwright.async_api import expect
 
 from tests.support.markers import markers
-from tests.support.projects import item, text_item
+from tests.support.projects import item, text_item, write_items
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
@@ -99,3 +99,11 @@ async def test_a_note_keeps_the_keys_through_clicks_and_an_empty_one_moves_to_th
     await ui.saved()
     notes = [(each["notes"], each["followsItem"]["item_id"]) for each in (await markers(served)).values()]
     assert notes == [("too calm", ids["いくぜ"])]
+
+
+async def test_a_project_opens_with_its_voices_in_sight(ui, served, dialogue, tmp_path):
+    backgrounds = [text_item(0, 300, layer) for layer in range(20)]
+    lines = [line | {"Layer": line["Layer"] + 20} for line in dialogue]
+    await served("control/open", path=write_items(tmp_path / "テーマ.ymmp", backgrounds + lines))
+    await expect(ui.page.locator("h1")).to_have_text("テーマ")
+    assert await ui.read("view.top > 0 && view.top + view.height >= document.querySelector('#rail').scrollHeight - 23")

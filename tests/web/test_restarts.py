@@ -44,6 +44,7 @@ async def test_ymm4_plays_switches_projects_and_has_lost_edits_recovered_or_disc
     stand_in.crash("voice")
     await daemon.fails("JOB_INTERRUPTED", "add_item/voice", text="あ", character="ゆっくり霊夢", frame=60)
     await expect(page.locator("#job-details .callout")).to_contain_text("YMM4_NOT_RUNNING")
+    await expect(page.locator("#script")).to_have_text("No project can be shown now")  # Not that it has no lines.
 
     async def restart():
         stand_in.kill()

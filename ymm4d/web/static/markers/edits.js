@@ -99,7 +99,8 @@ function noteSaved(book, changes, { added = [], modified = [] } = {}) {
   book.noteSaved(changes);
   // Not after an undo, where the offer would take back an older step that is out of sight.
   if (book === state.book || !book.undoSteps.includes(changes)) return;
-  toast(t("marker.savedIn", { name: book.name }), { label: t("undo"), run: () => undo(book, changes) });
+  const names = { name: markerName(changes[0].after ?? changes[0].before), project: book.name };
+  toast(t("marker.savedIn", names), { label: t("undo"), run: () => undo(book, changes) });
 }
 
 /** What a person has typed is never dropped: it stays on the screen until they say what to do with it. */

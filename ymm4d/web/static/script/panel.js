@@ -53,7 +53,8 @@ function show() {
   const elements = [...rows.values()].map(({ element }) => element);
   const { children } = panel;
   const isInPlace = elements.length === children.length && elements.every((each, at) => children[at] === each);
-  if (!elements.length) fill(panel, emptyState(t("script.none"), t("script.none.hint")));
+  if (state.project?.failure) fill(panel, emptyState(t("project.none")));
+  else if (!elements.length) fill(panel, emptyState(t("script.none"), t("script.none.hint")));
   else if (!isInPlace) refill(panel, elements);
   follow();
 }

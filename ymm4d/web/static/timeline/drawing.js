@@ -245,7 +245,7 @@ function draw() {
   resize();
   ink = null;
   box("surface", 0, 0, view.width, view.height);
-  if (!isOpen()) return label("muted", t("timeline.empty"), 14, 28);
+  if (!isOpen()) return label("muted", t(state.project ? "project.none" : "link.connecting"), 14, 28);
   const moves = ({ marker }) => marker.id === state.book.selected || state.previews.has(marker.id);
   const activity = [...state.previews.keys()].join() || (state.playing && "playing");
   if (activity && activity === backdropFor) {

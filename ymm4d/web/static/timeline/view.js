@@ -56,7 +56,7 @@ export function fit() {
 /** A theme's backgrounds fill the first layers, and would otherwise be all that is in sight. */
 export function revealVoices() {
   const hasVoices = (layer) => layer.items.some((item) => item.type === "VoiceItem");
-  const bottom = (view.layers.findLastIndex(hasVoices) + 1) * LAYER_ROW;
+  const bottom = (view.layers.findLastIndex(hasVoices) + 2) * LAYER_ROW; // A row to spare, for the lane to grow.
   const hiddenRows = Math.ceil((headHeight() + bottom - view.height) / LAYER_ROW);
   rail.scrollTop = clamp(hiddenRows, 0, Math.max(view.layers.findIndex(hasVoices), 0)) * LAYER_ROW;
   readScroll();

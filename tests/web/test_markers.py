@@ -157,6 +157,19 @@ async def test_an_edit_lands_in_the_project_that_it_began_in(ui, served, tmp_pat
     assert await times() == [[12], [2]]
 
 
+async def test_a_note_begun_as_the_manager_closes_keeps_the_keys(ui):
+    await ui.press("Shift+M")
+    await ui.page.evaluate(  # Both keys come before the dialog's close event, as they do on a busy machine.
+        """() => new Promise((resolve) => {
+            document.querySelector("#manager").addEventListener("close", resolve);
+            for (const key of ["Escape", "m"]) {
+                document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
+            }
+        })"""
+    )
+    assert await ui.read("document.activeElement.id") == "note-text"
+
+
 async def test_a_note_that_is_on_its_way_during_a_save_as_goes_to_the_new_name(ui, served, tmp_path):
     async with ui.slow_daemon():
         await ui.press("m", "a", "Enter")

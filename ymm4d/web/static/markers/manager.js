@@ -3,7 +3,8 @@
 import { actionButton, byId, emptyState, fill, h, icon, iconButton, isComposing, refill } from "../dom.js";
 import { frameAt, seek, state, watch } from "../state.js";
 import { followedItem, markerName, markerTimes, t } from "../text.js";
-import { reveal } from "../timeline/view.js";
+import { rail, reveal } from "../timeline/view.js";
+import { focusNote } from "./composer.js";
 import { addMarker, select } from "./edits.js";
 import { form, openForm, refreshForm, saveDraft, TYPES } from "./form.js";
 import { undoButtons, undoByKey } from "./history.js";
@@ -49,7 +50,10 @@ export function openManager(focused) {
 }
 
 function close() {
-  if (saveDraft()) dialog.close();
+  if (!saveDraft()) return;
+  dialog.close();
+  // Now, since by the time of the dialog's close event the next key may have begun a note.
+  if (!focusNote()) rail.focus();
 }
 
 function addNote() {
@@ -132,5 +136,4 @@ addEventListener("keydown", (event) => {
   close();
 });
 dialog.addEventListener("cancel", (event) => event.preventDefault());
-dialog.addEventListener("close", () => dialog.open || byId("rail").focus());
 watch(["book", "selection"], () => dialog.open && (refreshForm(), showList()));

@@ -1,6 +1,7 @@
 """A daemon or a YMM4 that goes away under the page. Each test has its own."""
 
 import asyncio
+from pathlib import Path
 
 import pytest
 from playwright.async_api import expect
@@ -72,3 +73,5 @@ async def test_ymm4_plays_switches_projects_and_has_lost_edits_recovered_or_disc
     await banners.get_by_role("button", name="Discard them").click()
     await ui.until("state.project.projectName === '本番' && !state.project.lostEdits && !state.waiting")
     assert len(stand_in.items()) == 2
+    backup = await page.locator("#job-details .callout .path").text_content()
+    assert "捨てる" in Path(backup).read_text(encoding="utf-8-sig")

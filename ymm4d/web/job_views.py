@@ -96,6 +96,7 @@ async def job_details(app: App, access: Access, job_id: str) -> Json:
             "facts": {key: value for key, value in {**qa, **result}.items() if isinstance(value, int | float)},
             "events": _leading(result["events"]) | {"count": result["count"]} if result.get("events") else None,
             "notes": [*result.get("notes", ()), *filter(None, [result.get("hint")])],
+            "backups": [row["backup_path"] for row in result.get("dropped", ())] if job.kind == "recover" else [],
             "not_rendered": [row["what"] for row in result.get("not_rendered", ())],
         }
 

@@ -29,6 +29,7 @@ export function resultSections(job, details) {
   const marks = details.completed && Boolean(issues?.count || events);
   return [
     details.notes.map((note) => h("p.callout", {}, note)),
+    details.backups.map((path) => h("p.callout", {}, t("lost.backup"), h("span.path", {}, path))),
     media.map((file) => players.get(file.url) ?? gone(file)),
     files.map(location),
     factList(facts),

@@ -89,15 +89,15 @@ class Timer:
         timings[name] = Timing(1000 * wall, 1000 * cpu, tuple(1000 * each for each in waits))
 
     async def run(self, source: Path, caller: Caller, actions: Collection[str]) -> Timings:
-        """Each action once, to its end, in a copy of that project. Only the call itself goes through `caller`."""
+        """Each action once, to its end, in a copy of that project. What it needs first is made over HTTP."""
         folder, timings = Path(tempfile.mkdtemp(dir=self.daemon.home.root.parent)), {}
         path, is_open = Path(shutil.copy(source, folder)), False
         for number, row in enumerate(row for row in rows_for(self.editor) if row.action in actions):
             own, keys = folder / str(number), f"{folder.name}-{number}-"
             own.mkdir()
             stage = Stage(_WithOwnKeys(self.daemon, keys), own, self.daemon.home, self.daemon, self.stand_in, path)
-            if not is_open:
-                await stage.call("control/open", path=path, force=True, editor=self.editor)
+            if not is_open:  # Through `caller`, since an MCP session stays with the project that it last chose.
+                await _WithOwnKeys(caller, keys)("control/open", path=path, force=True, editor=self.editor)
             await stage.call("edit_item/delete", layers=OWN_LAYERS)
             arguments = await arguments_of(row, stage)
             with self.timing(timings, row.action):

@@ -42,6 +42,17 @@ async def test_a_jump_in_a_fast_turn_is_a_cut_and_a_lasting_tint_is_none(call, t
     assert await found(call, tmp_path / "a.mp4", 4, picture, "cut", "dissolve") == [("cut", 2.75, 2.75)]
 
 
+@pytest.mark.parametrize("dimness", [1, 3])
+async def test_a_light_that_goes_out_over_half_of_the_view_is_no_cut(call, tmp_path, dimness):
+    def picture(number):
+        shown = view(HERE, 4 * number + 130 * (number >= 55)) / dimness
+        if 15 <= number < 40:
+            shown[:, :110] = 0
+        return shown
+
+    assert await found(call, tmp_path / "a.mp4", 4, picture, "cut") == [("cut", 2.75, 2.75)]
+
+
 async def test_a_dissolve_is_one_event_also_where_two_slices_meet(call, tmp_path, monkeypatch):
     monkeypatch.setattr("ymm4d.analysis.local.picture_slices", lambda *_: [(0, 0, 2.5), (1.5, 2.5, 5)])
 

@@ -29,6 +29,9 @@ _LAYOUT_FLOOR, _TONES_FLOOR = 9.0, 6.0
 _LAYOUT_RATIO, _TONES_RATIO = 2.0, 3.5
 _SAME_SCENE = 0.36  # The share of texture that is found again where the colours changed.
 _FLAT = 0.15  # Levels between neighbouring pixels.
+_UNLIT = 0.3  # Likewise. The encoder leaves some noise in the dark.
+_SWITCHED_SHARE = 0.5  # Of the change.
+_MOVED, _LEAST_LIT_SHARE = 2, 0.15  # In a cell's levels; and of the picture, which is more than a face camera takes.
 _LEAST_JUMP_RATIO = 1.15  # To the steps beside it.
 # A jump's score is the share of texture lost, less some of what the steps beside it lose, plus two logarithms: of how
 # much larger it is than they are, and of the frames that they span. The weights are fitted to gameplay and film.
@@ -73,6 +76,21 @@ class _Moment:
         changed = change >= change.mean() / 2
         grain = np.maximum(self.look.grain(), self.previous.grain())
         return bool(np.median(grain[changed]) > _FLAT and np.median(self._match.found[changed]) >= _SAME_SCENE)
+
+    @property
+    def keeps_what_is_lit(self) -> bool:
+        """Whether a light is switched, and the rest goes on moving. A gauge or a logo would outlast a cut too."""
+        lit = np.minimum(self.look.grain(), self.previous.grain()) >= _UNLIT
+        moving = lit & (self.look.change_from(self.previous) > _MOVED)
+        can_tell = self.switches_light and moving.mean() >= _LEAST_LIT_SHARE
+        return bool(can_tell and np.median(self._match.found[moving]) >= _SAME_SCENE)
+
+    @property
+    def switches_light(self) -> bool:
+        """Whether most of the change is in places that all come out of the dark, or all sink into it."""
+        change = self.look.change_from(self.previous)
+        now, before = (change[each.grain() < _UNLIT].sum() for each in (self.look, self.previous))
+        return bool(abs(now - before) > _SWITCHED_SHARE * change.sum())
 
 
 def looks_at(scanner: Scanner, glimpses: Iterable[Glimpse]) -> Iterator[Look]:
@@ -119,7 +137,7 @@ def _is_cut(before: Sequence[_Moment], moment: _Moment, after: Sequence[_Moment]
     if moment.step.layout < _LEAST_STEP:
         return False
     # A tint, a light or a jolt of the camera changes colours too, but leaves the texture.
-    if _changes_colours(before, moment, after) and not moment.keeps_texture:
+    if _changes_colours(before, moment, after) and not (moment.keeps_texture or moment.keeps_what_is_lit):
         return True
     return _is_jump(before, moment, after)
 
@@ -157,7 +175,9 @@ def _is_jump(before: Sequence[_Moment], moment: _Moment, after: Sequence[_Moment
     def stands_out(lost: Callable[[_Moment], float]) -> bool:
         return lost(moment) >= needed and lost(moment) - _BESIDE_WEIGHT * fmean(map(lost, beside)) >= needed
 
-    return stands_out(lambda each: each.roughly_lost) and stands_out(lambda each: each.lost)
+    if not stands_out(lambda each: each.roughly_lost) or moment.switches_light:
+        return False
+    return stands_out(lambda each: each.lost)
 
 
 def _next_movement(moment: _Moment, outwards: Sequence[_Moment]) -> _Moment:

@@ -15,7 +15,7 @@ from ymm4d.storage.cache import Cache
 
 PICTURE_STEP, SOUND_STEP = "picture ", "sound"
 _SLICES_STEP = "parts"
-_DETECTORS_VERSION = 3  # Raise it when one changes. Answers of Gemini, which were paid for, stay in the cache.
+_DETECTORS_VERSION = 4  # Raise it when one changes. Answers of Gemini, which were paid for, stay in the cache.
 
 
 async def measure_locally(

@@ -83,7 +83,7 @@ class TimelineEvidence:
 
     def undone_count(self, revisions: Sequence[Sequence[Trace]]) -> int:
         """How many of the newest revisions the timeline lacks. Each is given by its traces, newest first."""
-        undone = 0
+        undone = last_missing = 0
         earliest: dict[_Key, object] = {}  # The marks as they were before all the revisions looked at so far.
         latest: dict[_Key, object] = {}
         for count, traces in enumerate(revisions, 1):
@@ -93,10 +93,14 @@ class TimelineEvidence:
                 latest.setdefault(key, each["after"])
             # What a later revision set back is no sign of an undo.
             telling = [each for each in traces if latest[_key(each)] != each["before"]]
-            if self._verdict(telling, earliest) < 0 and all(
+            is_missing = self._verdict(telling, earliest) < 0
+            # A revert that seems to stand after a missing revision may have gone, together with what it set back.
+            explains_a_gap = last_missing > undone and len(telling) < len(traces)
+            if (is_missing or explains_a_gap) and all(
                 self._verdict(each, earliest) <= 0 for each in _comparable(revisions[:count])
             ):
                 undone = count
+            last_missing = count if is_missing else last_missing
         return undone
 
     def _verdict(self, traces: Sequence[Trace], earliest: Mapping[_Key, object]) -> int:

@@ -282,3 +282,24 @@ async def test_a_rewording_is_reverted_after_its_scene_moved(call, project):
     at = await placed(call)
     assert (at["l1"].text, at["l1"].length) == (before["l1"].text, before["l1"].length)
     assert (at["l3"].frame, at["l1"].frame, at["l2"].frame) == (0, at["l4"].end + CLOSING_PAUSE, at["l1"].end)
+
+
+async def test_a_revision_between_another_and_its_revert_is_undone_with_them(call, project):
+    await call("apply_edit", plan=plan([line("a"), line("b")]), idempotency_key="k")
+    await call("control/save")
+    original = (await call("get_info/plan", idempotency_key="k"))["plan"]
+    moved, _ = await patch(call, {"set": {"a": {"x": 100}}})
+    await patch(call, {"set": {"b": {"text": LONG}}})
+    await call("control/revert", job_id=moved["job_id"])
+    await call("control/open", path=project, force=True)
+    assert (await call("get_info/plan", idempotency_key="k"))["plan"] == original
+
+
+async def test_a_range_that_shrank_twice_gets_back_the_line_that_returns(call, project, picture):
+    scene = [line("a"), line("b"), line("c"), item("pic", "image", picture, during=["a", "c"])]
+    await call("apply_edit", plan=plan(scene), idempotency_key="k")
+    removed, _ = await patch(call, {"remove": ["b"]})
+    await patch(call, {"remove": ["a"]})
+    await call("control/revert", job_id=removed["job_id"])
+    at = await placed(call)
+    assert span(at["pic"]) == (at["b"].frame, at["c"].end)

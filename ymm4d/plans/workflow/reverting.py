@@ -103,10 +103,8 @@ def _inverse(revision: PlanRevision, around: Sequence[Json]) -> WantedPlan:
 async def _by_replay(
     session: Session, snapshot: Snapshot, revision: PlanRevision, wanted: WantedPlan
 ) -> Proposal | None:
-    """For an adopted plan, whose frames depend on the way that led to them. A written one says where all goes."""
+    """Frames depend on the way that led to them: through the map of time, and through ranges that have shrunk."""
     key, history = revision.key, revision.history
-    if not history.state.rest["adopted"]:
-        return None
     replayed = await replayed_without(session, snapshot, key, history, revision.entry)
     # A later patch may have restated what the revision set, which is to go back all the same.
     if replayed is None or _statements(replayed.state.plan) != _statements(wanted.json):

@@ -24,4 +24,4 @@ def write_animation(video: Path, path: Path) -> None:
         ]
     # It opens on the finished title card, which is all that a viewer without animation shows.
     first, *rest = pictures[round(fps / _EVERY) :]
-    first.save(path, "WEBP", save_all=True, append_images=rest, duration=round(1000 * _EVERY / fps), quality=70)
+    first.save(path, "WEBP", save_all=True, append_images=rest, duration=round(1000 * _EVERY / fps), quality=60)

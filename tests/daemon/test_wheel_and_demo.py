@@ -2,6 +2,7 @@ import json
 import shutil
 import subprocess
 import sys
+import tempfile
 import zipfile
 from pathlib import Path
 
@@ -10,6 +11,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from ymm4d.cli.main import main
+from ymm4d.demo import art, music
 from ymm4d.render.tachie.presets import presets_of
 
 REPOSITORY = Path(__file__).parents[2]
@@ -52,3 +55,14 @@ def test_the_demo_runs_from_a_wheel_in_another_folder(home, tmp_path, monkeypatc
         assert 20 <= container.duration / av.time_base <= 35
         sound = np.concatenate([frame.to_ndarray() for frame in container.decode(audio=0)], axis=1)
     assert 0.05 < np.sqrt(np.mean(sound**2)) < 0.3
+
+
+def test_a_failed_demo_keeps_its_logs_and_says_where(home, tmp_path, monkeypatch, capfd):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    monkeypatch.setattr(art, "draw_all", lambda folder: None)  # So the plan's files are missing.
+    monkeypatch.setattr(music, "compose_all", lambda folder: None)
+    assert main(["demo", str(tmp_path / "out")]) == 1
+
+    [kept] = tmp_path.glob("ymm4d-demo-*")
+    assert str(kept) in capfd.readouterr().out
+    assert (kept / "logs" / "daemon.log").is_file()

@@ -4,9 +4,11 @@ import asyncio
 import itertools
 import json
 import os
+import shutil
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -34,8 +36,8 @@ def make_video(folder: Path) -> Path:
     art.draw_all(media)
     figures.draw_figures(media)
     music.compose_all(media)
-    with tempfile.TemporaryDirectory(prefix="ymm4d-demo-", ignore_cleanup_errors=True) as root:
-        daemon = Client(Home(Path(root)))
+    with _own_home() as home:
+        daemon = Client(home)
         try:
             asyncio.run(_direct(daemon, project, video, media))
         finally:
@@ -45,6 +47,21 @@ def make_video(folder: Path) -> Path:
     console.say(Message("demo.project", path=project))
     console.say(Message("demo.is_a_draft"))
     return video
+
+
+@contextmanager
+def _own_home() -> Iterator[Home]:
+    """A temporary home. It outlasts a failure, whose message may ask for its logs."""
+    home, has_failed = Home(Path(tempfile.mkdtemp(prefix="ymm4d-demo-"))), False
+    try:
+        yield home
+    except Exception:
+        has_failed = True
+        console.say(Message("demo.home_kept", home=home.root))
+        raise
+    finally:
+        if not has_failed:
+            shutil.rmtree(home.root, ignore_errors=True)
 
 
 def _unused_names(folder: Path) -> tuple[Path, Path, Path]:

@@ -49,6 +49,15 @@ def test_call_takes_files_as_windows_saves_them_and_prints_losslessly_in_cp932(d
     assert json.loads(run_cli("call", "get_info/project").stdout)["projectName"] == AWKWARD
 
 
+def test_call_names_the_tool_that_an_action_belongs_to(daemon, capsys):
+    for name, said in {
+        "preview/watch": 'ymm4_preview. Call that with {"action":"watch"}',
+        "marker_inspect": "timeline_marker_inspect. Call that with {}",
+    }.items():
+        assert main(["call", name]) == 1
+        assert said in json.loads(capsys.readouterr().out)["error"]
+
+
 def test_jobs_from_submission_to_pruning(waiting_daemon, tmp_path, capsys):
     daemon, go = waiting_daemon.start(), tmp_path / "go"
     daemon.reply_now("control/new", path=tmp_path / f"{AWKWARD}.ymmp")

@@ -189,7 +189,11 @@ def address(tool: str, arguments: Mapping[str, Any]) -> tuple[str, Json]:
     own = dict(arguments)
     parts = [group, own.pop("action", None), own.pop("sub_action", None)]
     name = "/".join(str(part) for part in parts if part)
-    if group is None and (not name or name.partition("/")[0] in TOOL_OF_GROUP):
+    if group is None and name.partition("/")[0] in TOOL_OF_GROUP:
+        right = tool_call(name[:80])
+        given = orjson.dumps(right["arguments"]).decode()
+        raise Ymm4dError(Message("INVALID_ARGUMENT.of_another_tool", name=name[:80], tool=right["tool"], given=given))
+    if not name:
         raise Ymm4dError(Message("INVALID_ARGUMENT.no_action_given", tool=INTERACT))
     return name, own
 

@@ -53,6 +53,17 @@ async def test_a_light_that_goes_out_over_half_of_the_view_is_no_cut(call, tmp_p
     assert await found(call, tmp_path / "a.mp4", 4, picture, "cut") == [("cut", 2.75, 2.75)]
 
 
+@pytest.mark.parametrize("stalls", [False, True])
+async def test_a_leap_in_a_slow_scroll_is_a_cut_unless_the_game_had_stalled(call, tmp_path, stalls):
+    def picture(number):
+        shown = view(HERE, 0).copy()
+        time = number if stalls or number < 40 else number + 7
+        shown[50:] = view(THERE, 33 if stalls and 33 <= number < 40 else time)[50:]
+        return shown
+
+    assert await found(call, tmp_path / "a.mp4", 4, picture, "cut") == ([] if stalls else [("cut", 2, 2)])
+
+
 async def test_a_dissolve_is_one_event_also_where_two_slices_meet(call, tmp_path, monkeypatch):
     monkeypatch.setattr("ymm4d.analysis.local.picture_slices", lambda *_: [(0, 0, 2.5), (1.5, 2.5, 5)])
 

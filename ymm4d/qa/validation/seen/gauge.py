@@ -11,6 +11,7 @@ from ymm4d.qa.validation.seen.memory import Answer
 from ymm4d.qa.validation.seen.moments import Moment
 from ymm4d.qa.validation.seen.viewer import Viewer
 from ymm4d.render.inspection import Sight
+from ymm4d.render.sprite import Pixels
 from ymm4d.timeline.items import Item
 from ymm4d.timeline.views import Kind
 
@@ -50,12 +51,11 @@ class Gauge:
         return self._viewer.memory.answer(self._moment.frame, (self._moment.item.revision, question), measure)
 
     def _covering(self, cover: Item) -> Covering:
-        ink = self._boxed or self._ink
-        if ink is None:
+        hides = self._sight.alpha(cover) >= _HIDING_ALPHA
+        # Most things in front of a text are beside it, which shows without finding its strokes.
+        if not (self._alpha[hides].any() and (ink := self._boxed or self._ink)):
             return Covering(0, hides_all=False)
-        over = self._sight.alpha(cover)
-        share = np.count_nonzero(over[ink.where] >= _HIDING_ALPHA) / max(len(ink.colours), 1)
-        return Covering(float(share), hides_all=bool(over.min() >= _HIDING_ALPHA))
+        return Covering(float(np.count_nonzero(hides[ink.where]) / max(len(ink.colours), 1)), bool(hides.all()))
 
     def _step_clear_of(self, cover: Item) -> float:
         own, over = self._sight.bounds(self._moment.item), self._sight.bounds(cover)
@@ -80,15 +80,19 @@ class Gauge:
         return self._viewer.sight(self._moment.frame)
 
     @cached_property
+    def _alpha(self) -> Pixels:
+        return self._sight.alpha(self._moment.item)
+
+    @cached_property
     def _ink(self) -> Ink | None:
         """None if the text does not show."""
         look, sight = self._moment.look, self._sight
-        if not (alpha := sight.alpha(look.item)).any():
+        if not self._alpha.any():
             return None
         groups = {item.id for item in self._moment.behind if item.type == Kind.GROUP}
         alone, ground = sight.picture({look.item.id, *groups}), sight.picture(())
         letter_size = look.font_size.first * abs(look.zoom.first) / 100 * self._viewer.scale
-        return Ink.of(alone, alpha, ground, opacity_of(look), letter_size)
+        return Ink.of(alone, self._alpha, ground, opacity_of(look), letter_size)
 
     @cached_property
     def _boxed(self) -> Ink | None:

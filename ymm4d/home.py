@@ -14,6 +14,7 @@ class Home:
         self.database = root / "ymm4d.db"
         self.daemon_connection = root / "daemon.json"
         self.plugin_connection = root / "plugin.json"
+        self.identity = root / "identity"  # Names this home in the files beside projects.
         self.cast = root / "cast.json"
         self.characters = root / "characters.json"  # Those that set_character made.
         self.tachie = root / "tachie"  # Renamed copies of 立ち絵 in an older layout. Projects name these files.

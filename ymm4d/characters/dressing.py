@@ -11,6 +11,7 @@ from pydantic import Field
 from ymm4d.calls.inputs import AbsolutePath, Input
 from ymm4d.characters.materials import Material, Wish, material_of, open_material
 from ymm4d.characters.psd_layers import PsdMaterial
+from ymm4d.editors.file.moved_art import has_moved, relocated
 from ymm4d.errors import Ymm4dError
 from ymm4d.home import Home
 from ymm4d.messages import Message
@@ -78,6 +79,8 @@ def outfit_for(name: str, choice: TachieChoice, worn: Tachie, home: Home) -> Out
         material = material_of(worn.kind, worn.source)
     else:
         raise Ymm4dError(Message("INVALID_ARGUMENT.tachie_path_needed", name=name))
+    if has_moved(worn.source, material.source):
+        worn = Tachie(relocated(worn.json, worn.source, material.source))
     usual = material.usual()
     names_a_picture = material.kind == "simple" and choice.path and choice.path.is_file()
     is_same_art = (worn.kind, worn.source) == (material.kind, material.source) and not names_a_picture

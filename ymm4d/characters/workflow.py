@@ -14,6 +14,7 @@ from ymm4d.characters.dressing import Outfit, TachieChoice, outfit_for
 from ymm4d.characters.staging import outline_of
 from ymm4d.editing.faces import named_expressions
 from ymm4d.editing.speakers import read_cast
+from ymm4d.editors.file.moved_art import has_moved, relocated
 from ymm4d.editors.file.remembered import Remembered, read_remembered, remember
 from ymm4d.editors.port import Character, KeepsCharacters
 from ymm4d.errors import Ymm4dError
@@ -23,12 +24,12 @@ from ymm4d.projects.session import DryRun, Proposal, Session
 from ymm4d.render.tachie.side_file import SideFile
 from ymm4d.speech.speakers import VoiceChoice, choose_voice
 from ymm4d.timeline.changes import Change
-from ymm4d.timeline.items import Json
+from ymm4d.timeline.items import Item, Json
 from ymm4d.timeline.snapshot import Snapshot
 from ymm4d.timeline.stage import Side
 from ymm4d.timeline.views import CharacterProfile, Kind
 from ymm4d.timeline.views.character import colour_fields, likeness_of, newcomer_fields
-from ymm4d.timeline.views.tachie import Tachie
+from ymm4d.timeline.views.tachie import Tachie, with_faces_mapped
 
 _BEFORE = "before"
 _FIRST_LAYER = 7
@@ -89,7 +90,7 @@ async def set_character(session: Session, request: CharacterChoice, step_suffix:
         raise Ymm4dError(Message("COMMAND_UNAVAILABLE.new_character_in_ymm4", name=name))
     if present and present.source == "config" and not await asyncio.to_thread(app.home.cast.exists):
         raise Ymm4dError(Message("CHARACTER_PROTECTED.may_be_the_users", name=name))
-    cast = await read_cast(workspace, app.config)
+    cast = await read_cast(workspace, app)
     # A new name that is another's alias, such as 霊夢, stands in for that character.
     model = cast.resolve(request.like) if request.like else None if present and present.is_ours else cast.find(name)
 
@@ -138,7 +139,8 @@ def _makeover(
     is_placed_anew = False
     if outfit and request.tachie:
         fields |= outfit.fields
-        is_placed_anew = bool(request.tachie.place) or outfit.material.source != Tachie(own).source
+        worn, art = Tachie(own).source, outfit.material.source
+        is_placed_anew = bool(request.tachie.place) or not (art == worn or has_moved(worn, art))
         side = request.tachie.place or record.side or _emptier_side(records)
         record = replace(_with_faces(record, outfit), side=side, outline=outline_of(Tachie(fields), outfit.usual))
         notes += outfit.notes(record.faces)
@@ -170,7 +172,9 @@ def _emptier_side(records: Mapping[str, Remembered]) -> Side:
 def _with_faces(record: Remembered, outfit: Outfit) -> Remembered:
     """Names that were given to the faces of other art are dropped."""
     faces = {**record.faces_of(outfit.material.source), **outfit.faces}
-    return replace(record, art=outfit.material.source, faces={name: face for name, face in faces.items() if face})
+    kept = {name: face for name, face in faces.items() if face}
+    dropped = tuple(sorted({*record.dropped, *faces} - kept.keys()))
+    return replace(record, art=outfit.material.source, faces=kept, dropped=dropped)
 
 
 def _keep(session: Session, name: str, makeover: _Makeover) -> None:
@@ -184,10 +188,17 @@ async def _let_items_follow(session: Session, name: str, former: Tachie, step: s
     tachie = next(
         Tachie(CharacterProfile.of(each).json) for each in await session.workspace.characters() if each.name == name
     )
+    old_place = former.source if await asyncio.to_thread(has_moved, former.source, tachie.source) else None
+    former = Tachie(relocated(former.json, old_place, tachie.source))
+
+    def followed(item: Item) -> Item:
+        return tachie.followed_by(
+            with_faces_mapped(item, lambda face: relocated(face, old_place, tachie.source)), former
+        )
 
     async def propose(snapshot: Snapshot) -> Proposal:
         items = (item for item in snapshot.items if item.character == name and not item.is_locked)
-        return Proposal([Change(item, tachie.followed_by(item, former)) for item in items])
+        return Proposal([Change(item, followed(item)) for item in items])
 
     return len((await session.edit(step, propose)).changes)
 

@@ -88,7 +88,7 @@ async def add_spoken_line(
     session: Session, snapshot: Snapshot, character: str, text: str, reading: str | None, addition: Addition
 ) -> Proposal:
     """Synthesises a line, and adds it at its real length."""
-    cast = await read_cast(session.workspace, session.app.config)
+    cast = await read_cast(session.workspace, session.app)
     speed = round(addition.settings.speed) if addition.settings.speed else None
     spec = await asyncio.to_thread(voice_spec, cast, character, text, snapshot.video.width, reading, speed)
     made = await make_voice(session, spec)

@@ -80,4 +80,4 @@ async def character_meant(app: App, snapshot: Snapshot, name: str | None) -> str
     """The name itself if an item has it, or else the character whose alias it is."""
     if name is None or any(item.character == name for item in snapshot.items):
         return name
-    return (await read_cast(await app.workspace(), app.config)).resolve(name)
+    return (await read_cast(await app.workspace(), app)).resolve(name)

@@ -50,9 +50,11 @@ def is_spoken(item: Item) -> bool:
     return item.type == Kind.VOICE and bool(voice.reading or voice.seconds) and not voice.custom_file
 
 
-def review_readings(app: App, snapshot: Snapshot) -> tuple[list[DoubtfulWord], list[ReadLine]]:
+def review_readings(
+    app: App, snapshot: Snapshot, readings: Mapping[str, str]
+) -> tuple[list[DoubtfulWord], list[ReadLine]]:
     """The doubtful words that the dictionary lacks, and all lines. Both have the most doubtful first."""
-    voices, dictionary = list(filter(is_spoken, snapshot.in_order)), Readings(app.config.readings)
+    voices, dictionary = list(filter(is_spoken, snapshot.in_order)), Readings(readings)
     texts = [dictionary.without_words(words_of(voice)) for voice in voices]
     with closing(OpenJTalk(app.cache, idle_seconds=None)) as analyser:
         doubts = [_doubts_in(text, analyser) for text in texts]

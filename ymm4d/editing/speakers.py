@@ -1,19 +1,37 @@
 """The cast of the open project, and the voice that one of its lines needs."""
 
+import asyncio
 from collections.abc import Sequence
 
-from ymm4d.config import Config
+from ymm4d.config import added_readings
 from ymm4d.editors.port import MadeVoice, VoiceSpec, Workspace
 from ymm4d.errors import Interruption, Ymm4dError
+from ymm4d.projects.app import App
+from ymm4d.projects.carried import Carried, from_other_homes
 from ymm4d.projects.session import Session
 from ymm4d.timeline.cast import Cast
 from ymm4d.timeline.views import json_by_name
 from ymm4d.typesetting.wrapping import Room, wrapped
 
 
-async def read_cast(editor: Workspace, config: Config) -> Cast:
+async def read_cast(editor: Workspace, app: App) -> Cast:
     characters = json_by_name(await editor.characters(), with_layers=True)
-    return Cast(characters, {name: each.aliases for name, each in config.characters.items()}, config.readings)
+    others = await from_other_homes(app.home, editor)
+    aliases = {name: each.aliases for name, each in app.config.characters.items()}
+    for name, carried in (each for other in others for each in other.characters.items()):
+        aliases[name] = [*aliases.get(name, ()), *carried.aliases]
+    return Cast(characters, aliases, await _with_own_readings(app, others))
+
+
+async def read_dictionary(editor: Workspace, app: App) -> dict[str, str]:
+    """The readings that hold in the editor's project: this home's, and those that it brought from others."""
+    return await _with_own_readings(app, await from_other_homes(app.home, editor))
+
+
+async def _with_own_readings(app: App, others: Sequence[Carried]) -> dict[str, str]:
+    brought = {word: reading for other in others for word, reading in other.readings.items()}
+    decided_here = await asyncio.to_thread(added_readings, app.home.readings) if brought else {}
+    return {word: reading for word, reading in brought.items() if word not in decided_here} | app.config.readings
 
 
 def voice_spec(

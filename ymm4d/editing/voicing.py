@@ -36,7 +36,7 @@ async def revoiced(session: Session, voice: Item, reading: str | None, fps: int,
 
     It keeps the tuning of its morae if it `was` read the same, in the same style.
     """
-    cast = await read_cast(session.workspace, session.app.config)
+    cast = await read_cast(session.workspace, session.app)
     is_same = (reading, Voice(voice).parameters.style_id) == (Voice(was).reading, Voice(was).parameters.style_id)
     made = await make_voice(session, replace(spec_for(voice, cast, reading), morae=morae_of(was) if is_same else None))
     return *saying(voice, made.item, fps), {"length_source": made.length_source}
@@ -75,7 +75,7 @@ async def with_own_readings(session: Session, lines: Sequence[Item], casts: Sequ
 
 async def recast(session: Session, item: Item, name: str) -> Item:
     """The item as another character's. What was the old one's default becomes the new one's."""
-    cast = await read_cast(session.workspace, session.app.config)
+    cast = await read_cast(session.workspace, session.app)
     name = cast.resolve(name)
     if name == item.character:
         return item

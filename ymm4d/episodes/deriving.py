@@ -33,6 +33,7 @@ from ymm4d.plans.workflow.evaluation import Evaluation, evaluate, with_real_voic
 from ymm4d.plans.workflow.reading_themes import theme_of
 from ymm4d.plans.workflow.recording import documents_of
 from ymm4d.plans.workflow.requests import PlanRequest, WantedPlan, hashed_json, resolve
+from ymm4d.projects.carried import pass_on, write_carried
 from ymm4d.projects.saved_plans import write_plans
 from ymm4d.projects.session import Session
 from ymm4d.timeline.issues import Issue
@@ -173,6 +174,8 @@ async def _write(session: Session, path: Path, derived: Evaluation, result: Snap
     for (kind, key), value in (await asyncio.to_thread(documents_of, session, first, steps, at_once=True)).items():
         await app.documents.put(pin.project_key, kind, key, value)
     await write_plans(app.documents, path, [pin])
+    await asyncio.to_thread(pass_on, Path(session.pin.path or ""), path)
+    await write_carried(app.home, app.config, app.documents, workspace, [session.pin], path)
     await job.record(_REPLY_STEP, reply)
 
     def write() -> None:

@@ -43,7 +43,7 @@ async def add_episode(session: Session, request: ScriptInput) -> Json:
         raise Ymm4dError(Message("IDEMPOTENCY_KEY_CONFLICT.script_was_revised", key=PLAN_KEY))
     # The theme comes first, since the script may name the characters that it brings.
     theme = (await theme_of(session, request.theme, stored, snapshot.video, afresh=True)).theme
-    cast = await read_cast(session.workspace, session.app.config)
+    cast = await read_cast(session.workspace, session.app)
 
     async def read() -> ReadScript:
         return await asyncio.to_thread(read_cues, request, cast, snapshot.video.fps)

@@ -75,7 +75,7 @@ async def planned_thumbnail(session: Session, snapshot: Snapshot, plans: Sequenc
         for item in items
     ]
     if usual.thumbnail and not any(item.type == "tachie" for item in items):
-        cast = await read_cast(session.workspace, session.app.config)
+        cast = await read_cast(session.workspace, session.app)
         items += _speakers(snapshot, {cast.find(item.character or "") for item in items if item.type == "face"})
     design = usual.thumbnail or Design()
     named = {name: style for name, style in usual.styles.items() if name not in ITEM_TYPES}

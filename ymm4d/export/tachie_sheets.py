@@ -50,7 +50,7 @@ def subject_at(path: Path, home: Home) -> Subject:
 
 async def subject_named(app: App, name: str) -> Subject:
     workspace = await app.workspace()
-    cast = await read_cast(workspace, app.config)
+    cast = await read_cast(workspace, app)
     name = cast.resolve_with_tachie(name)
     tachie, known = Tachie(cast.characters[name]), await named_expressions(app, workspace, await app.snapshot())
     if not (tachie.kind and tachie.source):

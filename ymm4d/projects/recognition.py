@@ -9,12 +9,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from ymm4d.config import Config
 from ymm4d.editors.port import ProjectState, SavedAs, Workspace
 from ymm4d.errors import Interruption, Ymm4dError
 from ymm4d.files import sidecar_path
+from ymm4d.home import Home
 from ymm4d.messages import Message
 from ymm4d.projects import originals, sidecar
 from ymm4d.projects.belongings import Belongings, neighbours_sidecar, shares_sidecar
+from ymm4d.projects.carried import write_carried
 from ymm4d.projects.last_seen import FileIdentity, Sighting, at, file_identity
 from ymm4d.projects.records import PathRecords
 from ymm4d.projects.saved_plans import PLAN_KINDS, plans_beside, take_in_plans, write_plans
@@ -47,8 +50,15 @@ def save_name(state: ProjectState) -> str:
 
 class Recogniser:
     def __init__(
-        self, documents: Documents, records: PathRecords, belongings: Belongings, is_open: Callable[[Path], bool]
+        self,
+        home: Home,
+        config: Config,
+        documents: Documents,
+        records: PathRecords,
+        belongings: Belongings,
+        is_open: Callable[[Path], bool],
     ) -> None:
+        self._home, self._config = home, config
         self._documents, self._records, self._belongings = documents, records, belongings
         self._sightings = belongings.sightings
         self._is_open = is_open  # Whether an editor still works under that very path.
@@ -99,12 +109,14 @@ class Recogniser:
                 # A job that saves is pinned to `selected`. It moves last, so that a crash repeats the rest.
                 await self._belongings.move_work(old, sorted(pins, key=lambda pin: pin.timeline_id == selected))
 
-    async def follow_person(self, saved_as: SavedAs, editor: str) -> None:
+    async def follow_person(self, saved_as: SavedAs, workspace: Workspace) -> None:
         """As `follow_save_as`. It also writes the plans beside the new file, which may be closed by now."""
-        pins = [Pin(editor, saved_as.new_path, each) for each in saved_as.timeline_ids]
+        pins = [Pin(workspace.name, saved_as.new_path, each) for each in saved_as.timeline_ids]
         try:
             await self.follow_save_as(saved_as.old_path, pins, saved_as.time)
             await self._write_plans(pins)
+            if (state := await workspace.status()) and state.pin.is_at(Path(saved_as.new_path)):
+                await self._write_carried(workspace, pins_of(state))
         except StorageFailed:
             raise
         except (Ymm4dError, OSError) as error:
@@ -119,6 +131,7 @@ class Recogniser:
             await self._sightings.note_file(pins, await asyncio.to_thread(file_identity, path), plans)
             await self._records.update(path, last_save=save_name(state))
         await self._write_plans(pins)
+        await self._write_carried(workspace, pins)
 
     async def _settle_in(self, arrival: _Arrival, is_as_seen: bool) -> None:
         path, pins, file = arrival.path, arrival.pins, arrival.file
@@ -236,6 +249,12 @@ class Recogniser:
         async with self._turn:
             if await write_plans(self._documents, Path(pins[0].path or ""), pins):
                 await self._note_as_it_is(pins)
+
+    async def _write_carried(self, workspace: Workspace, pins: Sequence[Pin]) -> None:
+        async with self._turn:
+            path = Path(pins[0].path or "")
+            if await write_carried(self._home, self._config, self._documents, workspace, pins, path):
+                await self._belongings.remember_sidecar(pins)
 
 
 async def _marks_of(workspace: Workspace, state: ProjectState) -> dict[Pin, Marks]:

@@ -56,7 +56,7 @@ class Projects:
         self.records = PathRecords(documents)
         self.backups = Backups(home, config)
         self.belongings = Belongings(documents, ledger, jobs, self.backups, self.records)
-        self.recogniser = Recogniser(documents, self.records, self.belongings, self._is_open)
+        self.recogniser = Recogniser(home, config, documents, self.records, self.belongings, self._is_open)
         self._context = EditorContext(home, config, cache, client_environment, self.note_change, self._is_open_in_ymm4)
         self._documents, self._ledger, self._jobs = documents, ledger, jobs
         self._watcher = Watcher(jobs)

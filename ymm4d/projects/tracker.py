@@ -105,7 +105,7 @@ class ProjectTracker:
                 await make_way(Path(saved_as.new_path))
                 async with self.committing:
                     await self.ledger.note_saved(saved_as.epoch, saved_as.counter, self._unfinished)
-                    await self._recogniser.follow_person(saved_as, self.workspace.name)
+                    await self._recogniser.follow_person(saved_as, self.workspace)
                     self.forget_losses()
                 await self.workspace.acknowledge(saved_as)
 

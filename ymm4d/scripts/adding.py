@@ -20,7 +20,7 @@ from ymm4d.timeline.snapshot import Snapshot
 
 async def add_lines(session: Session, request: ScriptInput) -> Json:
     """Adds the lines as one undo step. If a voice fails, those before it are added, and then this raises."""
-    video, cast = (await session.snapshot()).video, await read_cast(session.workspace, session.app.config)
+    video, cast = (await session.snapshot()).video, await read_cast(session.workspace, session.app)
 
     async def read() -> ReadScript:
         await asyncio.to_thread(require_hash, await session.snapshot(), request.expected_snapshot_hash)

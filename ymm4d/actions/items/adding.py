@@ -102,7 +102,7 @@ async def add_text(session: Session, snapshot: Snapshot, request: TextInput) -> 
 @edit("add_item/tachie")
 async def add_tachie(session: Session, snapshot: Snapshot, request: TachieInput) -> Proposal:
     """A 立ち絵."""
-    name = (await read_cast(session.workspace, session.app.config)).resolve_with_tachie(request.character)
+    name = (await read_cast(session.workspace, session.app)).resolve_with_tachie(request.character)
     spec = ItemSpec(Kind.TACHIE, character=name)
     return await add_item(session, snapshot, spec, request.addition(request.length))
 
@@ -110,7 +110,7 @@ async def add_tachie(session: Session, snapshot: Snapshot, request: TachieInput)
 @edit("add_item/face")
 async def add_face(session: Session, snapshot: Snapshot, request: FaceInput) -> Proposal:
     """A 立ち絵's face for a while."""
-    name = (await read_cast(session.workspace, session.app.config)).resolve(request.character)
+    name = (await read_cast(session.workspace, session.app)).resolve(request.character)
     spec = ItemSpec(Kind.FACE, character=name)
     return await add_item(session, snapshot, spec, request.addition(request.length, request.expression))
 

@@ -89,8 +89,9 @@ async def characters(app: App, request: PagedInput) -> Json:
 
     get_info/expressions also lists those of a 立ち絵's own presets, and of labelled face items.
     """
-    known = await (await app.workspace()).characters()
-    given = await given_faces(app, json_by_name(known))
+    editor = await app.workspace()
+    known = await editor.characters()
+    given = await given_faces(app, editor, json_by_name(known))
 
     def show(character: Character) -> Json:
         profile = CharacterProfile.of(character)

@@ -9,6 +9,7 @@ from ymm4d.actions.catalogue import project_job, read
 from ymm4d.calls.inputs import Input, PagedInput
 from ymm4d.calls.replies import PAGE_CHARACTERS, characters, leading, page
 from ymm4d.editing.readings import FORMER_READINGS, review_readings
+from ymm4d.editing.speakers import read_dictionary
 from ymm4d.editing.targets import ItemIds
 from ymm4d.plans.workflow.revoicing import mend_readings
 from ymm4d.projects.app import App
@@ -32,7 +33,8 @@ async def readings(app: App, request: ReadingsInput) -> Json:
     letters, odd numbers and words with two readings. Compare each line's `reading` with its `text`, and mend what is
     wrong with set_readings. A line with an empty `reading` is silent in YMM4.
     """
-    words, lines = await asyncio.to_thread(review_readings, app, await app.snapshot())
+    snapshot, dictionary = await app.snapshot(), await read_dictionary(await app.workspace(), app)
+    words, lines = await asyncio.to_thread(review_readings, app, snapshot, dictionary)
     lines = [line for line in lines if "doubtful" in line or not line["reading"] or not request.only_doubtful]
     summary = {} if request.offset else {"doubtful_words": leading(words, _WORD_CHARACTERS)}
     return {**summary, **page("lines", lines, request, budget=PAGE_CHARACTERS - characters(summary))}
@@ -59,7 +61,7 @@ async def set_readings(session: Session, request: SetReadingsInput) -> Json:
     of their own or their real sound. To mend another project, send the same words there.
     """
     if FORMER_READINGS not in session.job.steps:
-        known = session.app.config.readings
+        known = await read_dictionary(session.workspace, session.app)
         await session.job.record(FORMER_READINGS, {word: known.get(word) for word in request.readings})
     former = session.job.steps[FORMER_READINGS]
     return await mend_readings(session, request.readings, former, request.also_voice or ())

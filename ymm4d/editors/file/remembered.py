@@ -10,6 +10,7 @@ from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
+from ymm4d.editors.file.moved_art import faces_for
 from ymm4d.files import file_stamp, write_atomically
 from ymm4d.home import Home
 from ymm4d.timeline.items import Json
@@ -27,9 +28,10 @@ class Remembered:
     outline: Outline | None = None
     art: str | None = None  # The folder or PSD that `faces` were chosen from.
     faces: dict[str, Json] = field(default_factory=dict)
+    dropped: tuple[str, ...] = ()  # Names that were taken away, and that a project from another home may still bring.
 
     def faces_of(self, art: str | None) -> dict[str, Json]:
-        return self.faces if art == self.art else {}
+        return faces_for(self.faces, self.art, art)
 
 
 _FILE = TypeAdapter(dict[str, Remembered])

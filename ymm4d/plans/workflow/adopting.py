@@ -36,7 +36,7 @@ async def adopt_timeline(session: Session, key: str) -> Json:
                 raise Ymm4dError(Message("IDEMPOTENCY_KEY_CONFLICT.has_a_plan", key=key))
             if not items:
                 raise Ymm4dError(Message("ITEM_NOT_FOUND.nothing_to_adopt"))
-            cast = await read_cast(session.workspace, session.app.config)
+            cast = await read_cast(session.workspace, session.app)
             described, adopted = await asyncio.to_thread(describe, items, cast, Mixer(snapshot))
             plan = await asyncio.to_thread(parse, Plan, described)
         as_json, hashed = await asyncio.to_thread(hashed_json, plan)

@@ -148,7 +148,7 @@ async def evaluate(
 
 async def _cast(session: Session) -> tuple[Cast, list[Issue]]:
     try:
-        return await read_cast(session.workspace, session.app.config), []
+        return await read_cast(session.workspace, session.app), []
     except Interruption:
         raise
     except Ymm4dError as failure:

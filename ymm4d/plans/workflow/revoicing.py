@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from ymm4d.editing.drafts import voiceable_characters
 from ymm4d.editing.readings import is_spoken, store_readings, words_of
-from ymm4d.editing.speakers import read_cast
+from ymm4d.editing.speakers import read_cast, read_dictionary
 from ymm4d.editing.voicing import loses_real_sound, saying, sounding_frames, spec_for, with_own_readings
 from ymm4d.messages import Message
 from ymm4d.plans.model.patch import Patch
@@ -59,10 +59,11 @@ async def readings_set_back(
 async def _store(
     session: Session, readings: Mapping[str, str | None], former: Mapping[str, str | None], also_voice: Collection[str]
 ) -> _Purpose:
-    others = {word: reading for word, reading in session.app.config.readings.items() if word not in readings}
+    known = await read_dictionary(session.workspace, session.app)
+    others = {word: reading for word, reading in known.items() if word not in readings}
     before = others | {word: reading for word, reading in former.items() if reading}
     await asyncio.to_thread(store_readings, session.app, readings)
-    dictionary = Readings({**session.app.config.readings, **dict.fromkeys(readings, "")})
+    dictionary = Readings({**others, **dict.fromkeys(readings, "")})
     return _Purpose(
         lambda line: not dictionary.words_in(words_of(line)).isdisjoint(readings),
         earlier_dictionaries=(before, others, {}),
@@ -185,7 +186,7 @@ class _Revoicing:
 
     async def _voice_other_lines(self) -> None:
         session, snapshot, fps = self.session, self.snapshot, self.snapshot.video.fps
-        cast = await read_cast(session.workspace, session.app.config)
+        cast = await read_cast(session.workspace, session.app)
         lines = await asyncio.to_thread(self._other_lines, cast.characters)
         keeps_readings = bool(self.purpose.drafts_of)
         specs = [

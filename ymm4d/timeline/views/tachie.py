@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Final, Literal, NamedTuple
 
@@ -157,6 +157,11 @@ class Tachie:
     def _settings(self) -> Json:
         settings = self.json.get("TachieCharacterParameter")
         return settings if isinstance(settings, dict) else {}
+
+
+def with_faces_mapped(item: Item, mapped: Callable[[Json], Json]) -> Item:
+    """A 立ち絵 item, a face item or a voice, with `mapped` applied to the parameters that choose its pictures."""
+    return item.changed({key: mapped(face) for key in (Key.TACHIE, Key.FACE) if (face := item.field(key))})
 
 
 def tachie_fields(kind: TachieKind, source: str, usual: Pose, blinking: Blinking) -> Json:

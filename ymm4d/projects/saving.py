@@ -52,7 +52,7 @@ async def save_under(session: Session, path: Path, *, overwrite: bool) -> tuple[
             and (state.pin.key != old.key or not overwrite or state.unsaved is False)
         )
         if not saved_already:
-            epoch = (await session.snapshot()).epoch
+            before = await session.snapshot()
             await asyncio.to_thread(check_destination, path, overwrite=overwrite)
             await _close_what_is_overwritten(session, path)
             await job.record("backup", {"path": await back_up_project(projects.backups, path), "stamp": stamp})
@@ -60,12 +60,14 @@ async def save_under(session: Session, path: Path, *, overwrite: bool) -> tuple[
         job.cancellable = False
         async with tracker.changing_path():
             if not saved_already:
-                await tracker.workspace.save_project(epoch, path)
+                await tracker.workspace.save_project(before.epoch, path)
                 fault_point("save_as.saved")
                 state = await tracker.workspace.status()
             if state is None or not state.pin.is_at(path):
                 raise Ymm4dError(Message("SAVE_NOT_VERIFIED", path=path))
             await tracker.follow(old.path, state, time.time())
+            if not saved_already and state.unsaved is False:  # Else the next call would replay them all to find out.
+                await tracker.note_saved(before)
     projects.note_change(tracker.workspace)
     return state, {"backup_path": job.steps["backup"]["path"], **await _finish(session, tracker, state)}
 

@@ -238,6 +238,10 @@ class ProjectTracker:
         elif state.saved_counter:
             await self.ledger.note_saved(state.epoch, state.saved_counter, self._unfinished)
 
+    async def note_saved(self, snapshot: Snapshot) -> None:
+        """The edits up to that state are in the file, though its epoch has ended."""
+        await self.ledger.note_saved(snapshot.epoch, snapshot.counter, self._unfinished)
+
     async def note_own_save(self, state: ProjectState) -> None:
         """Marks the edits as saved, and writes the plans beside the project."""
         await self.note_saves(state)

@@ -68,8 +68,7 @@ def measure_slice(
             paced.add(look)
             yield look
 
-    # A spare thread decodes while looks are compared, and takes over the core of a slice that ends first.
-    with scanning(path, _CORES // workers + 1, tick) as scanner:
+    with scanning(path, max(1, _CORES // workers), tick) as scanner:
         glimpses = takewhile(lambda each: each.time < piece.end + CONTEXT_SECONDS, scanner.skim(piece.decode_from))
         cuts = [time for time in cut_times(metered(looks_at(scanner, glimpses))) if piece.start <= time < piece.end]
     return_free_pages()  # Each slice reads the file's whole index, and a long one's leaves megabytes of holes.

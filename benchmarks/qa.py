@@ -1,6 +1,7 @@
 """File QA against ffmpeg's filters, its memory against duration, and validate against the number of items."""
 
 import asyncio
+import itertools
 import shutil
 import subprocess
 import sys
@@ -89,9 +90,11 @@ def memory_row(folder: Path) -> Row:
 
 
 def validate_row(runner: asyncio.Runner, call: Caller, folder: Path) -> Row:
+    episodes = itertools.count(10_000)  # No text comes twice, so nothing is known from an earlier call.
+
     def seconds_for(count: int) -> float:
-        """Every subtitle is late, so that half of the items have an issue. Nothing is known from an earlier call."""
-        lines = [(number * 60, 1 + number % 2, f"第{number}話です") for number in range(count // 2)]
+        """Every subtitle is late, so that half of the items have an issue."""
+        lines = [(number * 60, 1 + number % 2, f"第{next(episodes)}話です") for number in range(count // 2)]
         items = [voice(frame, 55, layer, text, JimakuVisibility="Hidden") for frame, layer, text in lines]
         items += [caption(frame + 5, 55, 5, text) for frame, _, text in lines]
         runner.run(open_timeline(call, folder, items))

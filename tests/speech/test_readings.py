@@ -146,6 +146,26 @@ async def test_a_reading_mended_before_adoption_is_kept(project_in_each_editor, 
     assert (await call("set_readings", readings=LONGER, also_voice=[mended]))["voices_made"] == 1
 
 
+async def test_a_spared_reading_outlasts_a_change_of_speed(project_in_each_editor, call):
+    async def voice():
+        return Voice((await items(call))[mended])
+
+    mended = await say(call, "ぬまだ", 0)
+    await call("edit_item/property", item_id=mended, prop="Hatsuon", value="ぬまだあ")
+    await call("adopt_plan", idempotency_key="k")
+    await call("set_readings", readings=LONGER)
+    usual = (await voice()).parameters.speed
+
+    faster = await call("apply_edit", idempotency_key="k", patch={"set": {"line1": {"speed": 130}}})
+    assert ((await voice()).reading, (await voice()).parameters.speed) == ("ぬまだあ", 130)
+    await call("control/revert", job_id=faster["job_id"])
+    assert ((await voice()).reading, (await voice()).parameters.speed) == ("ぬまだあ", usual)
+    await call("apply_edit", idempotency_key="k", patch={"set": {"line1": {"speed": 80}}})
+    assert (await call("reconcile_edit", idempotency_key="k"))["voices_made"] == 0
+    assert (await call("set_readings", readings=LONGER, also_voice=[mended]))["voices_made"] == 1
+    assert (await voice()).reading != "ぬまだあ"
+
+
 async def test_a_revert_sets_the_words_back_unless_they_were_set_again(call, project, home):
     await say(call, "ぬまだ", 0)
     before = await timeline(call)

@@ -22,7 +22,7 @@ from ymm4d.plans.workflow.direction import Direction, direct
 from ymm4d.plans.workflow.reading_materials import estimated_voices, read_materials, with_blanks
 from ymm4d.plans.workflow.reading_themes import FoundTheme, theme_of
 from ymm4d.plans.workflow.requests import PlanRequest, WantedPlan
-from ymm4d.plans.workflow.sparing import has_its_owners_reading, with_spared_lines
+from ymm4d.plans.workflow.sparing import SparedLine, has_its_owners_reading, with_spared_lines
 from ymm4d.projects.session import Session
 from ymm4d.timeline.cast import Cast
 from ymm4d.timeline.issues import Issue
@@ -196,4 +196,5 @@ def _spec(evaluation: Evaluation, item: PlanItem) -> VoiceSpec:
 
 def _changes_only_its_speed(line: SpokenLine, last: Sound, current: Item, policy: MergePolicy) -> bool:
     is_as_written = last.is_said_by(current) and policy.on_conflict != "reset"
-    return is_as_written and line.speed != last.speed and replace(line, speed=last.speed).sound_key == last.key
+    is_read_the_same = isinstance(line, SparedLine) or replace(line, speed=last.speed).sound_key == last.key
+    return is_as_written and line.speed != last.speed and is_read_the_same

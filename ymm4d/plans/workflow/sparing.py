@@ -14,14 +14,14 @@ from ymm4d.timeline.views import Key, Voice
 
 @dataclass(frozen=True)
 class SparedLine(SpokenLine):
-    """A line that the dictionary would read otherwise now, and that counts as unchanged."""
+    """A line that the dictionary would read otherwise now, and whose reading counts as unchanged."""
 
-    former_key: str = ""
+    key: str = ""
     reason: str = ""  # As `not_voiced` gives it.
 
     @property
     def sound_key(self) -> str:
-        return self.former_key
+        return self.key
 
 
 def with_spared_lines(
@@ -52,8 +52,14 @@ def with_spared_lines(
             risks["own_reading"] = has_its_owners_reading(item, binding)
             risks["would_become_draft"] = not (makes_final_voices or Voice(current).is_draft)
         reason = next((name for name, is_real in risks.items() if is_real), None)
-        if reason and _is_written_as_before(item, line, record, rows.get(item.id, {})):
-            spared[item.id] = SparedLine(**vars(line), former_key=record.sounds[-1].key, reason=reason)
+        if not reason or not _is_worded_as_before(item, line, record, rows.get(item.id, {})):
+            continue
+        last = record.sounds[-1]
+        if line.speed == last.speed:
+            spared[item.id] = SparedLine(**vars(line), key=last.key, reason=reason)
+        elif reason == "own_reading":  # It is voiced again from that reading, so its key is still not the dictionary's.
+            key = replace(line, spoken=Voice(current).reading).sound_key
+            spared[item.id] = SparedLine(**vars(line), key=key, reason=reason)
     return replace(materials, lines={**materials.lines, **spared})
 
 
@@ -64,8 +70,8 @@ def has_its_owners_reading(item: PlanItem, binding: Binding) -> bool:
     return bool(binding.adopted or record.origin) and item.reading is None and first == Voice(current).reading
 
 
-def _is_written_as_before(item: PlanItem, line: SpokenLine, record: ItemRecord, row: Json) -> bool:
+def _is_worded_as_before(item: PlanItem, line: SpokenLine, record: ItemRecord, row: Json) -> bool:
     last = record.sounds[-1]
     speaker = (last.marks or {}).get(Key.CHARACTER, line.character)
-    was = speaker, unbroken(last.shown), last.speed, row.get("reading")
-    return was == (line.character, unbroken(line.shown), line.speed, item.reading)
+    was = speaker, unbroken(last.shown), row.get("reading")
+    return was == (line.character, unbroken(line.shown), item.reading)

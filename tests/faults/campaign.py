@@ -201,8 +201,8 @@ class Round:
         """Runs up to the scenario's point. Gives the proxy's gate if that is where it is held."""
         scenario, host, proxy = self.scenario, self.host, self.proxy
         kept = scenario.commits_kept
-        # A plan asks for the characters before it does anything.
-        pause = proxy.hold_reply("commit", kept - 1) if kept else proxy.hold_request("characters")
+        # A plan asks for the characters before it does anything. So does the daemon itself, after a save.
+        pause = proxy.hold_reply("commit", kept - 1) if kept else proxy.hold_every_request("characters")
         operation, _, side = scenario.point.partition(" ")
         self.apply = self.rig.submit("apply_edit", idempotency_key="k", **request)
         pause.wait_until_reached()

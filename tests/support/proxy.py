@@ -18,6 +18,10 @@ class Gate:
         self._reached, self._opened = threading.Event(), threading.Event()
         self._client = None
 
+    def takes_next(self):
+        self.remaining -= 1
+        return self.remaining == -1
+
     def hold(self, client):
         self._client = client
         self._reached.set()
@@ -39,6 +43,13 @@ class Gate:
     def drop(self):
         self.delivers = False
         self.open()
+
+
+class Barrier(Gate):
+    """Holds every request of an operation until it is opened."""
+
+    def takes_next(self):
+        return not self._opened.is_set()
 
 
 class Proxy:
@@ -63,6 +74,9 @@ class Proxy:
     def hold_request(self, operation, after=0):
         return self._add(Gate(operation, after, None))
 
+    def hold_every_request(self, operation):
+        return self._add(Barrier(operation, 0, None))
+
     def hold_reply(self, operation, after=0, share=0.0):
         return self._add(Gate(operation, after, share))
 
@@ -80,10 +94,8 @@ class Proxy:
     def gate_for(self, operation):
         with self._lock:
             self.operations.append(operation)
-            matching = [gate for gate in self._gates if gate.operation == operation]
-            for gate in matching:
-                gate.remaining -= 1
-            return next((gate for gate in matching if gate.remaining == -1), None)
+            taking = [gate for gate in self._gates if gate.operation == operation and gate.takes_next()]
+            return next(iter(taking), None)
 
 
 class _Relay(BaseHTTPRequestHandler):

@@ -36,7 +36,7 @@ from ymm4d.tuning import return_free_pages
 
 DEFAULT_WAIT_SECONDS = 40  # Claude Desktop gives up on a call after 60.
 _TRIM_INTERVAL_SECONDS = 30
-_SWEEP_INTERVAL_SECONDS = 1
+_SWEEP_INTERVAL_SECONDS = 0.25  # Mixing short voices leaves about a hundred filter graphs a second.
 _SPARE_RECENT_SECONDS = 60  # A client has yet to read the files that the latest replies name.
 
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 import psutil
 
 CACHE_MEGABYTES = 2
-# FFmpeg starts a thread per core for each resampler, and the daemon frees them once a second.
+# FFmpeg starts a thread per core for each resampler, and the daemon frees them four times a second.
 _MOST_THREADS = 100 * psutil.cpu_count()
 BOUNDS = {"memory MB": 600, "helpers' memory MB": 600, "handles": 150, "threads": _MOST_THREADS, "WAL MB": 16}
 # Within one process, from the second quarter of its life to the last.

@@ -4,7 +4,7 @@ import math
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from itertools import pairwise, takewhile
+from itertools import islice, pairwise, takewhile
 from pathlib import Path
 from typing import NamedTuple, NotRequired, TypedDict
 
@@ -13,7 +13,7 @@ from ymm4d.analysis.dissolves import LOOKS_A_SECOND, DissolveFinder
 from ymm4d.analysis.looks import Look, is_black_but_for_a_mark
 from ymm4d.media.measure_picture import PictureMeter
 from ymm4d.media.probe import probe
-from ymm4d.media.scan import keyframes_before, scanning
+from ymm4d.media.scan import Glimpse, keyframes_before, scanning
 from ymm4d.tuning import return_free_pages
 
 _CORES = os.cpu_count() or 1
@@ -21,6 +21,7 @@ _CORES = os.cpu_count() or 1
 WORKERS = min(_CORES, 4)
 _LONGEST_SLICE_SECONDS = 60
 _SHORTEST_SLICE_SECONDS = 10
+_GLIMPSES_A_TURN = 16
 
 
 class PictureSlice(NamedTuple):
@@ -70,7 +71,8 @@ def measure_slice(
 
     with scanning(path, max(1, _CORES // workers), tick) as scanner:
         glimpses = takewhile(lambda each: each.time < piece.end + CONTEXT_SECONDS, scanner.skim(piece.decode_from))
-        cuts = [time for time in cut_times(metered(looks_at(scanner, glimpses))) if piece.start <= time < piece.end]
+        looks = metered(looks_at(scanner, _decoded_ahead(glimpses)))
+        cuts = [time for time in cut_times(looks) if piece.start <= time < piece.end]
     return_free_pages()  # Each slice reads the file's whole index, and a long one's leaves megabytes of holes.
     found = meter.finish()
     return {
@@ -81,6 +83,12 @@ def measure_slice(
         "dissolves": [(each.start, each.end, each.fit) for each in paced.dissolves.found],
         "motion": [(second, paced.motion(second)) for second in range(math.floor(piece.start), math.ceil(piece.end))],
     }
+
+
+def _decoded_ahead(glimpses: Iterator[Glimpse]) -> Iterator[Glimpse]:
+    """Decoding and measuring push each other out of the processor's caches, so they take long turns."""
+    while turn := list(islice(glimpses, _GLIMPSES_A_TURN)):
+        yield from turn
 
 
 class _PacedMeter:

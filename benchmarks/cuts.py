@@ -48,8 +48,11 @@ def their_command(path: Path) -> None:
 
 
 def least_decoding(path: Path) -> None:
-    """Only the frames that others are predicted from, unsmoothed. Nothing can see the whole clip for less."""
-    ffmpeg("-skip_frame", "noref", "-skip_loop_filter", "all", "-i", path, "-an", "-f", "null", "-")
+    """Only the frames that others are predicted from, unsmoothed. ffmpeg's default threads would leave cores idle."""
+    threads = 4 * (os.cpu_count() or 1)
+    ffmpeg(
+        "-threads", threads, "-skip_frame", "noref", "-skip_loop_filter", "all", "-i", path, "-an", "-f", "null", "-"
+    )
 
 
 def on_a_copy(work: Callable[[Path], object], clip: Path) -> float:

@@ -12,6 +12,15 @@ from tests.support.projects import item, text_item, write_items
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
+# A page that is slow between requests shows whether they depend on one that comes later.
+ANSWER_EACH_REQUEST_BEFORE_THE_NEXT = """() => {
+    const send = WebSocket.prototype.send;
+    WebSocket.prototype.send = function (text) {
+        send.call(this, text);
+        for (const end = performance.now() + 200; performance.now() < end; );
+    };
+}"""
+
 
 def row_of(ui, job):
     return ui.page.locator(f'.job-row[data-job="{job["job_id"]}"]')
@@ -153,6 +162,7 @@ async def test_a_files_findings_are_marked_only_where_the_project_plays_them(ui,
     assert [(each["time"], each["endTime"]) for each in marked.values()] == [(11, 12)]
     assert await markers(served) == {}
 
+    await ui.page.evaluate(ANSWER_EACH_REQUEST_BEFORE_THE_NEXT)
     await ui.page.get_by_role("button", name="日本語").click()
     await expect(details.locator(".entry p.muted")).to_contain_text(["真っ黒", "真っ黒"])
     assert english_in(await ui.page.locator("#workspace .job-results").inner_text()) == []

@@ -1,6 +1,6 @@
 // The one connection to the daemon. It outlives a restart: see web/access.py for the other side.
 
-import { state, update } from "./state.js";
+import { state, update, watch } from "./state.js";
 
 const RETRY_MILLISECONDS = 700;
 const ACTIONS = ["action", "markers", "project"]; // The person is shown that these wait.
@@ -89,3 +89,6 @@ async function prove(role, challenge) {
   const signature = await crypto.subtle.sign("HMAC", signer, bytes(`${role} ${location.port} ${challenge}`));
   return Array.from(new Uint8Array(signature), (byte) => byte.toString(16).padStart(2, "0")).join("");
 }
+
+// Modules that ask import this one, so this watcher runs before theirs and they are answered in the new language.
+watch(["link", "language"], () => state.link === "live" && ask("language", { language: state.language }));

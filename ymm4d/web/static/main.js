@@ -24,7 +24,6 @@ function showAdmission() {
 
 function load() {
   if (state.link !== "live") return;
-  ask("language", { language: state.language });
   loadProject();
   loadJobs();
 }
